@@ -1,0 +1,108 @@
+"""The headline table: every row beside its best peer.
+
+Memory-bound rows also get their share of the bandwidth measured in the same run.
+"""
+
+import argparse
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+from benchmarks import joins, power, ranges, sums
+from benchmarks.workload import Workload
+
+from . import machine, options, report
+from .measuring import Measurement, Results, measure
+from .report import Row, geometric_mean, microseconds, print_table, ratio
+
+FAMILIES = {"sums": sums.TABLE, "power": power.TABLE, "ranges": ranges.TABLE, "joins": joins.TABLE}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_filter(parser)
+    options.add_libraries(parser, list(options.LABELS))
+    options.add_conditions(parser, budget=0.3)
+    parser.add_argument("--save", type=Path, metavar="FILE", help="write the times as JSON")
+    parser.add_argument(
+        "--peers-from", type=Path, metavar="FILE", help="take the peers in a saved file from there"
+    )
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the ratios (.svg or .png)")
+    parser.add_argument("--all-times", action="store_true", help="also list every peer's time")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    options.apply_conditions(arguments)
+    chosen = {name: options.matching(rows, arguments.rows) for name, rows in FAMILIES.items()}
+    workloads = [workload for family in chosen.values() for workload in family]
+    saved = _load_peers(arguments.peers_from) if arguments.peers_from else {}
+    libraries = [name for name in options.installed(arguments.libraries) if name not in saved]
+    results = measure(workloads, libraries, arguments.budget) | saved
+    if arguments.save:
+        arguments.save.write_text(json.dumps(results, default=asdict, indent=1))
+
+    families = {
+        name: [Row.of(workload.name, results) for workload in family]
+        for name, family in chosen.items()
+        if family
+    }
+    rows = [row for family in families.values() for row in family]
+    report.print_conditions(results)
+    print(report.LEGEND + (" Peers' times are from an earlier run." if saved else ""))
+    print_table("Side by side", report.HEADER, [row.cells() for row in rows])
+    _print_means(families | {"all rows": rows})
+    _print_memory_bound(workloads, results.get("arraykit", {}))
+    if arguments.all_times:
+        print_table(
+            "Every library",
+            ["row", *(options.LABELS[library] for library in results)],
+            [[row.name, *(microseconds(row.times.get(name)) for name in results)] for row in rows],
+        )
+    if arguments.chart:
+        from .chart import draw_ratios  # only this needs Matplotlib
+
+        draw_ratios(families, arguments.chart)
+    return report.print_failures(results)
+
+
+def _load_peers(path: Path) -> Results:
+    return {
+        library: {name: Measurement(**fields) for name, fields in rows.items()}
+        for library, rows in json.loads(path.read_text()).items()
+        if library != "arraykit"
+    }
+
+
+def _print_means(groups: dict[str, list[Row]]) -> None:
+    lines = [
+        [
+            name,
+            f"{sum(row.over_best is not None for row in rows)} of {len(rows)}",
+            ratio(geometric_mean(row.over_numpy for row in rows)),
+            ratio(geometric_mean(row.over_best for row in rows)),
+        ]
+        for name, rows in groups.items()
+    ]
+    print_table("Geometric means", ("family", "rows compared", "x NumPy", "x best"), lines)
+
+
+def _print_memory_bound(workloads: list[Workload], own: dict[str, Measurement]) -> None:
+    """For rows that do not fit in the cache, compare with the plain loop most like them."""
+    traffic = {
+        workload: workload.input_bytes + own[workload.name].result_bytes
+        for workload in workloads
+        if workload.name in own and own[workload.name].seconds
+    }
+    large = {
+        workload: moved for workload, moved in traffic.items() if moved > machine.cache_bytes()
+    }
+    if not large:
+        return
+    limits = machine.bandwidths()
+    lines = []
+    for workload, moved in large.items():
+        read_share = workload.input_bytes / moved
+        loop = "fill" if read_share < 0.25 else "copy" if read_share < 0.75 else "read"
+        rate = moved / own[workload.name].seconds
+        limit = f"{loop} {limits[loop] / 1e9:.1f}"
+        lines.append([workload.name, f"{rate / 1e9:.1f}", limit, f"{rate / limits[loop]:.0%}"])
+    print_table("Rows larger than the cache", ("row", "GB/s", "plain loop, GB/s", "share"), lines)

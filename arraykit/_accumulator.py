@@ -1,0 +1,147 @@
+"""A sum that can be added to, read and stored."""
+
+import threading
+import warnings
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from arraykit._dtypes import type_names, types_named, wraps
+from arraykit._interop import Tensors
+from arraykit._running import RunningSum
+from arraykit._stored import check_format
+from arraykit._summation import INT128
+from arraykit._weights import as_weight
+
+_FORMAT = 1
+
+
+def _events_may_raise() -> bool:
+    handling = np.geterr()
+    ways = {handling["over"], handling["invalid"]}
+    if "warn" in ways:
+        for action, _, category, _, _ in warnings.filters:
+            if action == "error" and issubclass(RuntimeWarning, category):
+                return True
+    return not ways <= {"ignore", "warn", "print"}
+
+
+class Accumulator:
+    """The sum of `add_n` and `mean_n`, for operands that arrive over time.
+
+    It gives the same bits as they do, can be read and then added to, can be pickled, and can be
+    shared by threads. An `add` that fails leaves it unchanged.
+
+    Examples
+    --------
+    >>> total = ak.Accumulator()
+    >>> total.add(np.array([1, 2], np.float32), weight=3)
+    >>> total.add(np.array([5, 6], np.float32), weight=1)
+    >>> total.mean()
+    array([2., 3.], dtype=float32)
+    >>> total.count
+    2
+    """
+
+    __module__ = "arraykit"  # pickles name the public path
+
+    def __init__(self) -> None:
+        self._running = RunningSum()
+        self._holds_tensors = False
+        self._lock = threading.RLock()
+
+    @property
+    def count(self) -> int:
+        """The number of operands added."""
+        return self._running.count
+
+    def add(self, array: Any, weight: Any = None) -> None:
+        """Add one operand, which is not kept.
+
+        Parameters
+        ----------
+        array : array_like
+            It broadcasts with the operands so far.
+        weight : float, optional
+            Among weighted operands, one without a weight counts once.
+
+        Examples
+        --------
+        >>> total = ak.Accumulator()
+        >>> total.add([1, 2])
+        >>> total.add(10)
+        >>> total.sum()
+        array([11, 12])
+        """
+        with self._lock:
+            index = self._running.count
+            tensors = Tensors(self._holds_tensors)
+            array = tensors.unwrap(array, index)
+            if weight is not None:
+                weight = as_weight(Tensors().unwrap(weight, "weight"), index)
+            self._running.add(array, weight, index, _events_may_raise())
+            self._holds_tensors = tensors.seen
+
+    def sum(
+        self,
+        dtype: DTypeLike | Any = None,
+        out: Any = None,
+        overflow: Literal["raise", "wrap"] = "raise",
+    ) -> Any:
+        """Return the sum so far. The parameters are those of `add_n`.
+
+        Examples
+        --------
+        >>> total = ak.Accumulator()
+        >>> for _ in range(3):
+        ...     total.add(np.array([100], np.uint8))
+        >>> total.sum(np.uint16)
+        array([300], dtype=uint16)
+        """
+        return self._read(mean=False, dtype=dtype, out=out, wrap=wraps(overflow))
+
+    def mean(self, dtype: DTypeLike | Any = None, out: Any = None) -> Any:
+        """Return the mean so far. The parameters are those of `mean_n`.
+
+        Examples
+        --------
+        >>> total = ak.Accumulator()
+        >>> total.add([1, 2])
+        >>> total.add([2, 2])
+        >>> total.mean()
+        array([1.5, 2. ])
+        """
+        return self._read(mean=True, dtype=dtype, out=out, wrap=False)
+
+    def _read(self, **options: Any) -> Any:
+        with self._lock:
+            return Tensors(self._holds_tensors).call(self._running.result, (), options)
+
+    def __getstate__(self) -> dict[str, Any]:
+        with self._lock:
+            running = self._running
+            return {
+                "version": _FORMAT,
+                "total": None if running.total is None else running.total.copy("K"),
+                "types": type_names(running.types),
+                "count": running.count,
+                "weight": running.weight,
+                "weighted": running.weighted,
+                "coarse": running.coarse,
+                "tensors": self._holds_tensors,
+            }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        check_format("Accumulator", state, _FORMAT)
+        Accumulator.__init__(self)
+        running, total = self._running, state["total"]
+        if total is not None:
+            native = INT128 if total.dtype.names else total.dtype.newbyteorder("=")
+            running.total = total.astype(native)  # a copy, since the stored one may be read-only
+        running.types = types_named(state["types"])
+        running.count = state["count"]
+        running.weight = state["weight"]
+        running.weighted = state["weighted"]
+        running.coarse = state["coarse"]
+        self._holds_tensors = state["tensors"]

@@ -1,0 +1,145 @@
+"""The supported dtypes, and the promotion of a survey's set of types to one of them."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from arraykit._kernels.arrays import WEAK_TYPES
+
+DType = np.dtype[Any]
+
+# A survey has one bit for each of these, in this order, and then one for any other dtype.
+NAMES = (
+    "bool",
+    "int8",
+    "uint8",
+    "int16",
+    "uint16",
+    "int32",
+    "uint32",
+    "int64",
+    "uint64",
+    "float16",
+    "bfloat16",
+    "float32",
+    "float64",
+    "complex64",
+    "complex128",
+)
+UNSUPPORTED = 1 << len(NAMES)
+_BITS = {name: 1 << place for place, name in enumerate(NAMES)} | {
+    f"Python {weak.__name__}": 1 << place for place, weak in WEAK_TYPES.items()
+}
+
+# A result's level may not be below its operands'.
+BOOL, INTEGER, FLOAT, COMPLEX = range(4)
+_LEVEL_NAMES = ("bool", "int", "float", "complex")
+
+INT8, INT64, UINT64, FLOAT64, COMPLEX128 = map(np.dtype, ("i1", "i8", "u8", "f8", "c16"))
+
+
+def type_names(types: int) -> list[str]:
+    return [name for name, bit in _BITS.items() if types & bit]
+
+
+def types_named(names: Iterable[str]) -> int:
+    return sum(_BITS[name] for name in set(names))
+
+
+def dtype_named(name: str) -> DType:
+    if name == "bfloat16":
+        import ml_dtypes
+
+        return np.dtype(ml_dtypes.bfloat16)
+    return np.dtype(name)
+
+
+@cache
+def level_of_types(types: int) -> int:
+    names = " ".join(type_names(types))
+    return max((level for level, word in enumerate(_LEVEL_NAMES) if word in names), default=BOOL)
+
+
+@cache
+def name_of_dtype(dtype: DType) -> str:
+    return dtype.name  # which NumPy works out anew each time, in Python
+
+
+@cache
+def is_supported(dtype: DType) -> bool:
+    return dtype.name in NAMES
+
+
+@cache
+def level_of(dtype: DType) -> int:
+    return level_of_types(_BITS[dtype.name])
+
+
+@cache
+def integer_limits(dtype: DType) -> tuple[int, int]:
+    return (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+
+
+def unsupported(what: str, dtype: DType) -> TypeError:
+    return TypeError(f"{what} has dtype {dtype}, but the supported dtypes are {', '.join(NAMES)}")
+
+
+@cache
+def promote(types: int) -> DType:
+    """NumPy's result type for all the types at once."""
+    strong = [name for name in NAMES if types & _BITS[name]]
+    weak = [weak_type() for place, weak_type in WEAK_TYPES.items() if types >> place & 1]
+    if "bfloat16" not in strong:
+        return np.result_type(*strong, *weak)
+    # Versions of ml_dtypes differ here. bfloat16 goes as float16 does, and the two give float32.
+    strong[strong.index("bfloat16")] = "float32" if "float16" in strong else "float16"
+    common = np.result_type(*strong, *weak)
+    return dtype_named("bfloat16") if common == np.float16 else common
+
+
+@cache
+def _native(dtype: DType) -> DType:
+    return dtype if dtype.isnative else np.dtype(dtype.type)
+
+
+def requested(dtype: Any, out: Any) -> DType:
+    """The native result dtype that `dtype` and `out` ask for; one of them is not None."""
+    chosen = np.dtype(dtype) if out is None else out.dtype
+    if not is_supported(chosen):
+        raise unsupported("the result" if out is None else "out", chosen)
+    chosen = _native(chosen)
+    if out is not None and dtype is not None and requested(dtype, None) != chosen:
+        raise disagreement(dtype, out)
+    return chosen
+
+
+def disagreement(dtype: Any, out: Any) -> TypeError:
+    return TypeError(f"dtype is {np.dtype(dtype)}, but out has dtype {out.dtype}")
+
+
+def requested_for(types: int, dtype: Any, out: Any) -> DType:
+    """As `requested`, for arithmetic on operands of these types."""
+    chosen = requested(dtype, out)
+    level = level_of_types(types)
+    if level_of(chosen) < level:
+        raise TypeError(
+            f"operands of type {', '.join(type_names(types))} need a result of kind "
+            f"{_LEVEL_NAMES[level]} or above, not {chosen}"
+        )
+    return chosen
+
+
+def wraps(overflow: str) -> bool:
+    if overflow not in ("raise", "wrap"):
+        raise ValueError(f"overflow must be 'raise' or 'wrap', not {overflow!r}")
+    return overflow == "wrap"
+
+
+def does_not_fit(what: str, dtype: DType, other_way: str | None = None) -> OverflowError:
+    ways = "a wider dtype=" + (f", or {other_way}" if other_way else "")
+    return OverflowError(f"{what} does not fit {dtype}; pass {ways}")
+
+
+WRAP_OPTION = 'overflow="wrap" for the value modulo 2**bits'

@@ -1,0 +1,108 @@
+"""The decorator that sends a call to the library whose arrays it holds."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial, wraps
+from itertools import islice
+from typing import Any, TypeVar, cast
+
+from arraykit._interop._torch import Tensors
+from arraykit._kernels.arrays import all_plain
+from arraykit._operands import held_items
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Options = dict[str, Any]
+
+_SUMS = ("add_n", "mean_n")
+_JOINS = ("concatenate", "stack")
+_LIBRARIES = ("torch", "xarray", "dask.array")
+# The parameters that may come by position after the operands.
+_OPTIONS = {"power": ("out",), "concatenate": ("axis", "out"), "stack": ("axis", "out")}
+
+
+def adapted(function: Function) -> Function:
+    """Let a function of ndarrays take and return PyTorch, xarray and Dask arrays."""
+
+    @wraps(function)
+    def public(*arguments: Any, **options: Any) -> Any:
+        if all_plain(arguments, options) or sys.modules.keys().isdisjoint(_LIBRARIES):
+            return function(*arguments, **options)
+        return _call(function, arguments, options)
+
+    return cast("Function", public)
+
+
+def _is_from(module: str, kind: str, value: Any) -> bool:
+    return isinstance(value, getattr(sys.modules.get(module), kind, ()))
+
+
+is_labelled = partial(_is_from, "xarray", "DataArray")
+is_lazy = partial(_is_from, "dask.array", "Array")
+
+
+def _call(function: Callable[..., Any], arguments: tuple[Any, ...], options: Options) -> Any:
+    name = function.__name__
+    first = "array" if name == "split" else "arrays"
+    if not arguments and first in options:
+        arguments = (options.pop(first),)
+    count = 2 if name == "power" else 1
+    extras = dict(zip(_OPTIONS.get(name, ()), arguments[count:], strict=False))
+    if len(arguments) == count + len(extras) and options.keys().isdisjoint(extras):
+        arguments, options = arguments[:count], options | extras
+    elif name in _SUMS + _JOINS or name == "power":
+        return function(*arguments, **options)  # to raise Python's own error about the call
+
+    tensors = Tensors()
+    if name == "split" and arguments:
+        tensors.unwrap(arguments[0], "array")
+        if tensors.seen or is_lazy(arguments[0]):
+            from arraykit._split import parts_of
+
+            return parts_of(*arguments, **options)  # its own views keep autograd informed
+    if name in _SUMS or name in _JOINS:
+        operands = _collection(arguments[0], tensors, name in _SUMS)
+        return tensors.call(partial(_route, function, operands), (), options)
+    if name == "power":
+        operands = tensors.unwrap_each(arguments)
+        return tensors.call(partial(_route, function, operands), (), options)
+    return tensors.call(function, arguments, options)
+
+
+def _collection(arrays: Any, tensors: Tensors, may_stream: bool) -> Any:
+    """The operands without tensors, in a list unless they are a stream or an ndarray's rows."""
+    if is_lazy(arrays):
+        return list(arrays)
+    arrays = tensors.unwrap(arrays, "arrays")
+    items = held_items(arrays, "arrays")
+    if items is not None:
+        return tensors.unwrap_each(items)
+    if may_stream:
+        return tensors.unwrap_stream(arrays)
+    return tensors.unwrap_each(list(arrays)) if hasattr(arrays, "__getitem__") else arrays
+
+
+def _resumed(head: list[Any], rest: Iterator[Any]) -> Iterator[Any]:
+    while head:
+        yield head.pop()
+    yield from rest
+
+
+def _route(function: Callable[..., Any], operands: Any, **options: Any) -> Any:
+    """Call `function` on operands that may be labelled or lazy. A stream goes by its first."""
+    name = function.__name__
+    known: Sequence[Any] = ()
+    if isinstance(operands, list):
+        known = operands
+    elif name in _SUMS:
+        known = list(islice(operands, 1))
+        operands = _resumed(known, operands)
+
+    if name not in _JOINS and (any(map(is_labelled, known)) or is_labelled(options.get("out"))):
+        from arraykit._interop import _xarray
+
+        return _xarray.call(partial(_route, function), operands, options)
+    if any(map(is_lazy, known)):
+        from arraykit._interop import _dask
+
+        return _dask.call(name, operands, options)
+    return function(*operands, **options) if name == "power" else function(operands, **options)

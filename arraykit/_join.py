@@ -1,0 +1,281 @@
+"""Joining arrays along an old or a new axis."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from arraykit._dispatch import kernels
+from arraykit._dtypes import (
+    UNSUPPORTED,
+    DType,
+    disagreement,
+    does_not_fit,
+    is_supported,
+    level_of,
+    level_of_types,
+    promote,
+    requested,
+)
+from arraykit._interop import adapted
+from arraykit._kernels.arrays import Survey, survey
+from arraykit._kernels.memory import empty
+from arraykit._kernels.status import INTEGER_OVERFLOW, report_events
+from arraykit._offsets import boundaries_along, checked_axis
+from arraykit._operands import Array, Shape, as_array, held_items
+from arraykit._results import axes_like, check_out, check_out_shape, safe_target
+
+Casting = Literal["no", "equiv", "safe", "same_kind", "unsafe"]
+_CASTINGS = ("no", "equiv", "safe", "same_kind", "unsafe")
+
+
+@adapted
+def concatenate(
+    arrays: Sequence[Any] | Any,
+    axis: int | None = 0,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | Any = None,
+    casting: Casting = "same_kind",
+    return_offsets: bool = False,
+) -> Any:
+    """Join arrays along an existing axis. Also named ``concat``.
+
+    This is `numpy.concatenate`, for all its dtypes, except that `out` may overlap the operands,
+    integers never wrap around unasked, and an empty Python list decides no dtype.
+
+    Parameters
+    ----------
+    arrays : sequence of array_like
+        Their shapes must match on every other axis.
+    axis : int or None, default 0
+        With None, the arrays are flattened first.
+    out : array, optional
+        Where to write the result.
+    dtype : dtype, optional
+        By default that of `out`, or else the operands' common one.
+    casting : {"no", "equiv", "safe", "same_kind", "unsafe"}, default "same_kind"
+        Which conversions are allowed, as in NumPy. Only "unsafe" lets integers wrap around.
+    return_offsets : bool, default False
+        Also return the boundaries.
+
+    Returns
+    -------
+    result : array
+        `out` if given.
+    offsets : array of int64
+        With `return_offsets`: the N + 1 boundaries along the axis, as `split` takes them.
+
+    Raises
+    ------
+    OverflowError
+        If an integer does not fit the dtype.
+
+    Examples
+    --------
+    >>> ak.concatenate([[1, 2], [], [3]])
+    array([1, 2, 3])
+    >>> ak.concatenate([[1, 2], [], [3]], return_offsets=True)[1]
+    array([0, 2, 2, 3])
+    """
+    found = _gather_pieces(arrays, axis is None)
+    pieces = found.arrays
+    if axis is None:
+        edges = np.array([0, *accumulate([piece.size for piece in pieces])], np.int64)
+        shape = [edges.item(-1)]
+    else:
+        edges, axis = boundaries_along(pieces, axis)
+        shape = list(pieces[0].shape)
+        shape[axis] = edges.item(-1)
+    result = _join(found, tuple(shape), edges, axis, False, out, dtype, casting)
+    return (result, edges) if return_offsets else result
+
+
+@adapted
+def stack(
+    arrays: Sequence[Any] | Any,
+    axis: int = 0,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | Any = None,
+    casting: Casting = "same_kind",
+) -> Any:
+    """Join arrays of one shape along a new axis.
+
+    This is `numpy.stack`, with the same differences as `concatenate`.
+
+    Parameters
+    ----------
+    arrays : sequence of array_like
+        All of one shape.
+    axis : int, default 0
+        The place of the new axis in the result.
+    out, dtype, casting
+        As for `concatenate`.
+
+    Returns
+    -------
+    array
+        `out` if given.
+
+    Examples
+    --------
+    >>> ak.stack([[1, 2, 3], [4, 5, 6]], axis=-1)
+    array([[1, 4],
+           [2, 5],
+           [3, 6]])
+    """
+    found = _gather_pieces(arrays, False)
+    pieces = found.arrays
+    first = pieces[0].shape
+    if found.shape != first or (first and found.has_scalars):
+        for index, piece in enumerate(pieces):
+            if piece.shape != first:
+                raise ValueError(
+                    f"operand {index} has shape {piece.shape}, but operand 0 has shape {first}: "
+                    "stacked arrays must have the same shape"
+                )
+    axis = checked_axis(axis, len(first) + 1)
+    shape = first[:axis] + (len(pieces),) + first[axis:]  # noqa: RUF005  (unpacking is slower)
+    return _join(found, shape, np.arange(len(pieces) + 1), axis, True, out, dtype, casting)
+
+
+def _gather_pieces(arrays: Any, weak_scalars: bool) -> Survey:
+    items = held_items(arrays, "arrays")
+    if items is None:
+        if not hasattr(arrays, "__getitem__"):
+            raise TypeError(
+                f"arrays must be a sequence, not a {type(arrays).__name__}; write list(arrays)"
+            )
+        items = list(arrays)
+    if not items:
+        raise ValueError("there are no operands: at least one array is needed")
+    found = survey(items)
+    if found.complete and not found.has_scalars:
+        return found
+
+    pieces = [as_array(item, f"operand {index}") for index, item in enumerate(items)]
+    # What takes its dtype from the rest: an empty list, and as in NumPy a flattened Python number.
+    weak = {
+        index: item
+        for index, item in enumerate(items)
+        if (weak_scalars and type(item) in (int, float, complex))
+        or (isinstance(item, list | tuple) and not pieces[index].size and _holds_no_array(item))
+    }
+    strong = [piece for index, piece in enumerate(pieces) if index not in weak]
+    numbers = [item for item in weak.values() if not isinstance(item, list | tuple)]
+    if weak and (strong or numbers):
+        dtypes = list({piece.dtype for piece in strong})
+        common = np.result_type(*dtypes, *numbers) if numbers else strong[0].dtype
+        for index, item in weak.items():
+            pieces[index] = np.asarray(item, common)
+    return survey(pieces)
+
+
+def _holds_no_array(item: Any) -> bool:
+    return isinstance(item, list | tuple) and all(map(_holds_no_array, item))
+
+
+def _join(
+    found: Survey,
+    shape: Shape,
+    edges: Array,
+    axis: int | None,
+    stacked: bool,
+    out: Any,
+    dtype: Any,
+    casting: Casting,
+) -> Array:
+    pieces = found.arrays
+    if out is not None:
+        check_out(out)
+        check_out_shape(out, shape)
+    if casting not in _CASTINGS:
+        raise ValueError(f"casting must be one of {', '.join(_CASTINGS)}, not {casting!r}")
+    chosen = _kernel_dtype(found, dtype, out, casting)
+    if chosen is None:
+        return _join_in_numpy(pieces, axis, stacked, out, dtype, casting)
+
+    if out is not None:
+        target = safe_target(out, pieces, False)[0]
+    elif found.c_order or axis is None:
+        target = empty(shape, chosen)
+    else:
+        combine: Any = np.stack if stacked else np.concatenate
+        target = empty(shape, chosen, axes_like(pieces, lambda corners: combine(corners * 2, axis)))
+
+    fatal = 0 if casting == "unsafe" else INTEGER_OVERFLOW
+    if axis is None:
+        status = join_flattened(target, found, edges, fatal)
+    else:
+        status = kernels.join(target, pieces, edges, axis, stacked, fatal)
+    if status and status & fatal:
+        raise _overflow_error(pieces, chosen)
+    if out is not None and target is not out:
+        np.copyto(out, target)
+    if status:
+        report_events("cast", status)
+    return target if out is None else out  # type: ignore[no-any-return]
+
+
+def join_flattened(target: Array, found: Survey, edges: Array, fatal: int) -> int:
+    """Copy each piece in C order to its part of a vector, and return the status."""
+    if found.flat:
+        return kernels.join(target, [p.reshape(-1) for p in found.arrays], edges, 0, False, fatal)
+    status = 0
+    for index, piece in enumerate(found.arrays):
+        part = target[edges[index] : edges[index + 1]].reshape(piece.shape)
+        status |= kernels.join(part[None], [piece], np.arange(2), 0, True, fatal)
+    return status
+
+
+def _kernel_dtype(found: Survey, dtype: Any, out: Any, casting: Casting) -> DType | None:
+    """The result's dtype, or None if the kernels lack it or a conversion to it."""
+    types = found.types
+    if types & UNSUPPORTED:
+        return None
+    if dtype is None and out is None:
+        chosen = promote(types)
+        if casting == "same_kind":
+            return chosen
+    elif is_supported(np.dtype(dtype) if out is None else out.dtype):
+        chosen = requested(dtype, out)
+    else:
+        return None
+    wanted = chosen if out is None else out.dtype
+    allowed = wanted
+    for index, piece in enumerate(found.arrays):
+        if piece.dtype is not allowed:
+            allowed = piece.dtype
+            if not np.can_cast(allowed, wanted, casting):
+                raise TypeError(
+                    f"operand {index} has dtype {allowed}, which casting={casting!r} does not "
+                    f"convert to {wanted}"
+                )
+    return chosen if level_of(chosen) >= level_of_types(types) else None
+
+
+def _join_in_numpy(
+    pieces: list[Array], axis: Any, stacked: bool, out: Any, dtype: Any, casting: Casting
+) -> Array:
+    combine: Any = np.stack if stacked else np.concatenate
+    if out is None:
+        return combine(pieces, axis, dtype=dtype, casting=casting)  # type: ignore[no-any-return]
+    if dtype is not None and np.dtype(dtype).newbyteorder("=") != out.dtype.newbyteorder("="):
+        raise disagreement(dtype, out)
+    target = combine(pieces, axis, safe_target(out, pieces, False)[0], casting=casting)
+    if target is not out:
+        np.copyto(out, target)
+    return out  # type: ignore[no-any-return]
+
+
+def _overflow_error(pieces: list[Array], dtype: DType) -> OverflowError:
+    limits = np.iinfo(dtype)
+    index = next(
+        index
+        for index, piece in enumerate(pieces)
+        if piece.size and not limits.min <= int(piece.min()) <= int(piece.max()) <= limits.max
+    )
+    return does_not_fit(f"a value of operand {index}", dtype, 'casting="unsafe" to wrap around')

@@ -1,0 +1,263 @@
+"""Facts about many arrays at once, read at C speed. The Python layer decides what they mean."""
+
+cimport cython
+cimport numpy as cnp
+from cpython.long cimport PyLong_AsLongLongAndOverflow
+from libc.stdint cimport INT64_MAX, int64_t
+from libc.stdlib cimport labs
+
+from arraykit._kernels.kinds cimport INT128, kind_of
+
+cnp.import_array()
+
+
+# Python's own numbers follow the kinds in a survey's set of types.
+cdef enum:
+    WEAK_INT = <int>INT128 + 1
+    WEAK_FLOAT
+    WEAK_COMPLEX
+
+WEAK_TYPES = {WEAK_INT: int, WEAK_FLOAT: float, WEAK_COMPLEX: complex}
+
+
+cdef inline bint is_plain_array(object value) noexcept:
+    return type(value) is cnp.ndarray
+
+
+cdef inline bint is_plain_scalar(object value) noexcept:
+    cdef type kind = type(value)
+    return kind is int or kind is float or kind is bool or kind is complex or value is None
+
+
+def all_plain(tuple arguments not None, dict keywords not None):
+    """Whether the arguments hold only ndarrays and scalars, bare or in a list or tuple."""
+    for argument in arguments:
+        if not holds_plain(argument):
+            return False
+    if keywords:
+        for argument in keywords.values():
+            if not holds_plain(argument) and not isinstance(argument, (str, type, cnp.dtype)):
+                return False
+    return True
+
+
+cdef bint holds_plain(object value) except -1:
+    if type(value) is list:
+        for item in <list>value:
+            if not is_plain_array(item) and not is_plain_scalar(item):
+                return False
+        return True
+    if type(value) is tuple:
+        return holds_plain(list(value))
+    return is_plain_array(value) or is_plain_scalar(value) or isinstance(value, cnp.generic)
+
+
+cdef cnp.ndarray scalar_array(int type_number):
+    return cnp.PyArray_SimpleNew(0, NULL, type_number)
+
+
+cdef bint strides_descend(cnp.ndarray array) noexcept:
+    cdef Py_ssize_t previous = 0, stride
+    cdef int axis
+    for axis in range(array.ndim - 1, -1, -1):
+        stride = labs(array.strides[axis])
+        if array.shape[axis] > 1:
+            if stride < previous:
+                return False
+            previous = stride
+    return True
+
+
+cdef inline bint same_shape(cnp.ndarray a, cnp.ndarray b) noexcept:
+    cdef int axis
+    if a.ndim != b.ndim:
+        return False
+    for axis in range(a.ndim):
+        if a.shape[axis] != b.shape[axis]:
+            return False
+    return True
+
+
+@cython.final
+@cython.no_gc
+@cython.freelist(8)
+cdef class Survey:
+    cdef readonly list arrays
+    cdef readonly int types  # a bit for each kind and each of WEAK_TYPES
+    cdef readonly bint complete  # every item is an ndarray now
+    cdef readonly bint c_order  # no array has a slow axis after a fast one
+    cdef readonly bint fortran  # every array is Fortran-contiguous
+    cdef readonly bint flat  # every array is C-contiguous
+    cdef readonly bint has_scalars  # some item is a scalar or 0-d
+    cdef cnp.ndarray model  # the first array that is not 0-d
+    cdef bint shapes_differ
+
+    @property
+    def shape(self):
+        """The shape of all arrays that are not 0-d, or None if they differ."""
+        if self.shapes_differ:
+            return None
+        return () if self.model is None else (<object>self.model).shape
+
+    cdef object add_scalar(self, value):
+        """Note a scalar's type, and return it as a 0-d array if 64 bits hold it."""
+        cdef cnp.ndarray array
+        cdef int too_large
+        cdef int64_t whole
+        self.has_scalars = True
+        if type(value) is float:
+            self.types |= 1 << WEAK_FLOAT
+            array = scalar_array(cnp.NPY_DOUBLE)
+            (<double*>array.data)[0] = value
+            return array
+        if type(value) is int:
+            self.types |= 1 << WEAK_INT
+            whole = PyLong_AsLongLongAndOverflow(value, &too_large)
+            if too_large:
+                self.complete = False
+                return value
+            array = scalar_array(cnp.NPY_INT64)
+            (<int64_t*>array.data)[0] = whole
+            return array
+        if type(value) is complex or type(value) is bool or isinstance(value, cnp.generic):
+            array = cnp.PyArray_FROM_O(value)
+            self.types |= 1 << (WEAK_COMPLEX if type(value) is complex else <int>kind_of(array))
+            return array
+        self.complete = False
+        return value
+
+    cdef inline void add_array(self, cnp.ndarray array):
+        self.types |= 1 << <int>kind_of(array)
+        if array.ndim == 0:
+            self.has_scalars = True
+            return
+        if self.model is None:
+            self.model = array
+        elif not self.shapes_differ:
+            self.shapes_differ = not same_shape(array, self.model)
+        self.fortran &= cnp.PyArray_IS_F_CONTIGUOUS(array) != 0
+        if not cnp.PyArray_IS_C_CONTIGUOUS(array):
+            self.flat = False
+            self.c_order &= strides_descend(array)
+
+
+def survey(items):
+    """Look over a list or tuple of operands."""
+    cdef Survey found = Survey.__new__(Survey)
+    cdef list arrays = list(items)
+    cdef Py_ssize_t index
+    found.arrays = arrays
+    found.complete = found.c_order = found.fortran = found.flat = True
+    for index in range(len(arrays)):
+        item = arrays[index]
+        if is_plain_array(item):
+            found.add_array(<cnp.ndarray>item)
+        else:
+            arrays[index] = found.add_scalar(item)
+    return found
+
+
+def broadcast(list items not None):
+    """The shape that the arrays among the items broadcast to, or the index of one that does not."""
+    cdef Py_ssize_t extents[64]  # from the last axis
+    cdef Py_ssize_t index, extent
+    cdef int rank = 0, back
+    cdef cnp.ndarray array
+    for index in range(len(items)):
+        if not is_plain_array(items[index]):
+            continue
+        array = <cnp.ndarray>items[index]
+        for back in range(array.ndim):
+            extent = array.shape[array.ndim - 1 - back]
+            if back >= rank or extents[back] == 1:
+                extents[back] = extent
+            elif extent != 1 and extent != extents[back]:
+                return index
+        rank = max(rank, array.ndim)
+    return tuple([extents[back] for back in range(rank - 1, -1, -1)])
+
+
+cdef struct Footprint:
+    char* start
+    char* end
+
+
+cdef Footprint footprint(cnp.ndarray array) noexcept:
+    cdef Footprint bytes = Footprint(array.data, array.data + cnp.PyArray_ITEMSIZE(array))
+    cdef Py_ssize_t reach
+    cdef int axis
+    for axis in range(array.ndim):
+        if array.shape[axis] == 0:
+            return Footprint(NULL, NULL)
+        reach = array.strides[axis] * (array.shape[axis] - 1)
+        bytes.start += min(reach, 0)
+        bytes.end += max(reach, 0)
+    return bytes
+
+
+cdef bint is_same_view(cnp.ndarray a, cnp.ndarray b) noexcept:
+    cdef int axis
+    if a.data != b.data or cnp.PyArray_ITEMSIZE(a) != cnp.PyArray_ITEMSIZE(b) or not same_shape(a, b):
+        return False
+    for axis in range(a.ndim):
+        if a.strides[axis] != b.strides[axis] and a.shape[axis] > 1:
+            return False
+    return True
+
+
+def near(cnp.ndarray out not None, list arrays not None):
+    """Whether an array is `out` element for element, and the others that lie within its bounds."""
+    cdef Footprint target = footprint(out), source
+    cdef bint in_place = False
+    cdef list others = []
+    for array in arrays:
+        source = footprint(array)
+        if source.start < target.end and target.start < source.end:
+            if is_same_view(array, out):
+                in_place = True
+            else:
+                others.append(array)
+    return in_place, others
+
+
+def is_writable_block(cnp.ndarray array not None):
+    return cnp.PyArray_ISWRITEABLE(array) and cnp.PyArray_ISONESEGMENT(array)
+
+
+cdef inline int read_shape(object item, Py_ssize_t* storage, Py_ssize_t** shape) except -2:
+    """Point at the shape of an ndarray, or copy a tuple. Return the rank, or -1 if it is neither."""
+    cdef int axis
+    if is_plain_array(item):
+        shape[0] = <Py_ssize_t*>(<cnp.ndarray>item).shape
+        return (<cnp.ndarray>item).ndim
+    if type(item) is not tuple or len(<tuple>item) > 64:
+        return -1
+    for axis in range(len(<tuple>item)):
+        storage[axis] = (<tuple>item)[axis]
+    shape[0] = storage
+    return len(<tuple>item)
+
+
+def boundaries(list items not None, int axis):
+    """The N + 1 running sums of the extents along `axis`, of ndarrays or of shapes as tuples.
+
+    Return an index instead if that item differs from the first in its rank or another extent,
+    or takes the sum past int64.
+    """
+    cdef Py_ssize_t first_storage[64]
+    cdef Py_ssize_t storage[64]
+    cdef Py_ssize_t* first
+    cdef Py_ssize_t* shape
+    cdef cnp.npy_intp length = len(items) + 1, index
+    cdef cnp.ndarray result = cnp.PyArray_SimpleNew(1, &length, cnp.NPY_INT64)
+    cdef int64_t* sums = <int64_t*>result.data
+    cdef int rank = read_shape(items[0], first_storage, &first), other
+    sums[0] = 0
+    for index in range(length - 1):
+        if read_shape(items[index], storage, &shape) != rank or shape[axis] > INT64_MAX - sums[index]:
+            return index
+        for other in range(rank):
+            if other != axis and shape[other] != first[other]:
+                return index
+        sums[index + 1] = sums[index] + shape[axis]
+    return result

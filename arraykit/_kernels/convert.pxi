@@ -1,0 +1,254 @@
+# Converting contiguous elements from one kind to another. Real values travel as doubles.
+# A bool byte is 0 or 1 by the time it gets here.
+
+cdef enum:
+    BLOCK = 64  # elements; every run that a kernel sees is at least this long
+    VECTORS = 4 + 4 * HAS_AVX512  # in a batch, which fits the registers twice
+    BATCH = VECTORS * LANES
+
+ctypedef fused reals:
+    Doubles
+    Floats
+
+ctypedef fused integer:
+    int8_t
+    uint8_t
+    int16_t
+    uint16_t
+    int32_t
+    uint32_t
+    int64_t
+    uint64_t
+    int128_t
+
+# Arithmetic modulo 2**bits is the same for signed and unsigned values.
+ctypedef fused modular:
+    uint8_t
+    uint16_t
+    uint32_t
+    uint64_t
+    uint128_t
+
+
+cdef inline double two_to(int exponent) noexcept nogil:
+    cdef uint64_t pattern = <uint64_t>(exponent + 1023) << 52
+    cdef double value
+    memcpy(&value, &pattern, sizeof(double))
+    return value
+
+
+cdef inline Words sign_of(reals x) noexcept nogil:
+    return bits(x) & bits(like(x, -0.0))
+
+
+cdef inline reals magnitude(reals x) noexcept nogil:
+    return bits_like(x, bits(x) & ~bits(like(x, -0.0)))
+
+
+cdef inline Doubles round_to_format(Doubles x, int fraction_bits, int top) noexcept nogil:
+    """Round once to a format whose exponents are 1 - top to top, by adding a large number."""
+    cdef Doubles binade = from_bits(bits(x) & bits(splat(INFINITY)))
+    binade = smaller(splat(two_to(top + 1)), larger(splat(two_to(1 - top)), binade))
+    cdef Doubles large = binade * two_to(52 - fraction_bits)
+    return from_bits(bits(magnitude(x) + large - large) | sign_of(x))
+
+
+cdef inline Doubles read_float16(const char* source) noexcept nogil:
+    if HAS_FLOAT16:
+        return load_float16(source)
+    cdef Words half = widen_words(load_uint16(source))
+    cdef Doubles size = from_bits((half & 0x7fff) << 42) * two_to(1008)
+    cdef Words special = ~less(size, splat(65536)) & bits(splat(INFINITY))
+    return from_bits(bits(size) | special | (half >> 15 << 63))
+
+
+cdef inline void write_float16(char* target, Doubles x) noexcept nogil:
+    x = round_to_format(x, 10, 15)
+    if HAS_FLOAT16:
+        store_float16(target, x)
+        return
+    # The first product overflows just when float16 does; the others move the bias to its own.
+    cdef Words wide = bits(x * two_to(1008) * two_to(-1008) * two_to(-1008))
+    store_low_halves(target, narrow_words((wide >> 42 & 0x7fff) | (wide >> 63 << 15)))
+
+
+cdef inline Doubles read_vector(Kind kind, const char* source) noexcept nogil:
+    cdef double values[LANES]
+    cdef int i
+    if kind == FLOAT64:
+        return load(source)
+    if kind == FLOAT32:
+        return load_float32(source)
+    if kind == FLOAT16:
+        return read_float16(source)
+    if kind == BFLOAT16:
+        return from_float_bits(load_uint16(source) << 16)
+    if kind == INT8:
+        return ints_to_doubles(load_int8(source))
+    if kind == UINT8:
+        return ints_to_doubles(load_uint8(source))
+    if kind == INT16:
+        return ints_to_doubles(load_int16(source))
+    if kind == UINT16:
+        return ints_to_doubles(load_uint16(source))
+    if kind == INT32:
+        return ints_to_doubles(load_int32(source))
+    if kind == UINT32:
+        return ints_to_doubles(load_int32(source) ^ 0x80000000U) + two_to(31)
+    if kind == INT64:
+        return load_int64(source)
+    if kind == UINT64:
+        return load_uint64(source)
+    for i in range(LANES):
+        values[i] = (<const int128_t*>source)[i]
+    return load(values)
+
+
+cdef inline void write_vector(Kind kind, char* target, Doubles x) noexcept nogil:
+    if kind == FLOAT64:
+        store(target, x)
+    elif kind == FLOAT32:
+        store(target, float_bits(x))
+    elif kind == FLOAT16:
+        write_float16(target, x)
+    else:
+        store_low_halves(target, float_bits(round_to_format(x, 7, 127)) >> 16)
+
+
+cdef inline void read_vectors(
+    Kind kind, const char* data, Py_ssize_t at, Doubles* batch
+) noexcept nogil:
+    cdef int v
+    for v in range(VECTORS):
+        batch[v] = read_vector(kind, data + (at + v * LANES) * size_of(kind))
+
+
+cdef inline void write_vectors(
+    Kind kind, char* data, Py_ssize_t at, const Doubles* batch
+) noexcept nogil:
+    cdef int v
+    for v in range(VECTORS):
+        write_vector(kind, data + (at + v * LANES) * size_of(kind), batch[v])
+
+
+# Choosing the kind once a batch costs next to nothing, and lets one loop serve every dtype.
+cdef inline void read_batch(
+    Kind kind, const char* data, Py_ssize_t at, Doubles* batch
+) noexcept nogil:
+    if kind == FLOAT32:
+        read_vectors(FLOAT32, data, at, batch)
+    elif kind == FLOAT64:
+        read_vectors(FLOAT64, data, at, batch)
+    elif kind == FLOAT16:
+        read_vectors(FLOAT16, data, at, batch)
+    elif kind == BFLOAT16:
+        read_vectors(BFLOAT16, data, at, batch)
+    elif kind == INT8:
+        read_vectors(INT8, data, at, batch)
+    elif kind in (BOOL, UINT8):
+        read_vectors(UINT8, data, at, batch)
+    elif kind == INT16:
+        read_vectors(INT16, data, at, batch)
+    elif kind == UINT16:
+        read_vectors(UINT16, data, at, batch)
+    elif kind == INT32:
+        read_vectors(INT32, data, at, batch)
+    elif kind == UINT32:
+        read_vectors(UINT32, data, at, batch)
+    elif kind == INT64:
+        read_vectors(INT64, data, at, batch)
+    elif kind == UINT64:
+        read_vectors(UINT64, data, at, batch)
+    else:
+        read_vectors(INT128, data, at, batch)
+
+
+cdef inline void write_batch(
+    Kind kind, char* data, Py_ssize_t at, const Doubles* batch
+) noexcept nogil:
+    if kind == FLOAT32:
+        write_vectors(FLOAT32, data, at, batch)
+    elif kind == FLOAT64:
+        write_vectors(FLOAT64, data, at, batch)
+    elif kind == FLOAT16:
+        write_vectors(FLOAT16, data, at, batch)
+    else:
+        write_vectors(BFLOAT16, data, at, batch)
+
+
+cdef void convert_to_real(
+    Kind kind, char* target, Kind source_kind, const char* source, Py_ssize_t count
+) noexcept nogil:
+    cdef Doubles batch[VECTORS]
+    cdef Py_ssize_t block, at
+    for block in range(blocks_in(count, BATCH)):
+        at = block_start(block, count, BATCH)
+        read_batch(source_kind, source, at, batch)
+        write_batch(kind, target, at, batch)
+
+
+cdef void convert_to_complex(
+    Kind kind, char* target, Kind source_kind, const char* source, Py_ssize_t count
+) noexcept nogil:
+    cdef Buffer real_parts
+    cdef Py_ssize_t i
+    convert_to_real(part_of(kind), real_parts.bytes, source_kind, source, count)
+    if kind == COMPLEX64:
+        for i in range(count):
+            (<float*>target)[2 * i], (<float*>target)[2 * i + 1] = (<float*>&real_parts)[i], 0
+    else:
+        for i in range(count):
+            (<double*>target)[2 * i], (<double*>target)[2 * i + 1] = (<double*>&real_parts)[i], 0
+
+
+cdef void resize_from(modular* target, const integer* source, Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t i
+    if sizeof(integer) == sizeof(modular):
+        memcpy(target, source, count * sizeof(modular))
+    else:
+        for i in range(count):
+            target[i] = <modular>source[i]
+
+
+cdef void resize(modular* target, Kind kind, const char* source, Py_ssize_t count) noexcept nogil:
+    """Convert integers modulo 2**bits."""
+    if kind in (BOOL, UINT8):
+        resize_from(target, <const uint8_t*>source, count)
+    elif kind == INT8:
+        resize_from(target, <const int8_t*>source, count)
+    elif kind == INT16:
+        resize_from(target, <const int16_t*>source, count)
+    elif kind == UINT16:
+        resize_from(target, <const uint16_t*>source, count)
+    elif kind == INT32:
+        resize_from(target, <const int32_t*>source, count)
+    elif kind == UINT32:
+        resize_from(target, <const uint32_t*>source, count)
+    elif kind == INT64:
+        resize_from(target, <const int64_t*>source, count)
+    elif kind == UINT64:
+        resize_from(target, <const uint64_t*>source, count)
+    else:
+        resize_from(target, <const int128_t*>source, count)
+
+
+cdef void convert(
+    Kind kind, char* target, Kind source_kind, const char* source, Py_ssize_t count
+) noexcept nogil:
+    """Convert without going down from complex to real to integer. Integers wrap around."""
+    if is_complex(kind) and not is_complex(source_kind):
+        convert_to_complex(kind, target, source_kind, source, count)
+    elif is_complex(kind):
+        convert_to_real(part_of(kind), target, part_of(source_kind), source, 2 * count)
+    elif not is_integer(kind):
+        convert_to_real(kind, target, source_kind, source, count)
+    elif size_of(kind) == 1:
+        resize(<uint8_t*>target, source_kind, source, count)
+    elif size_of(kind) == 2:
+        resize(<uint16_t*>target, source_kind, source, count)
+    elif size_of(kind) == 4:
+        resize(<uint32_t*>target, source_kind, source, count)
+    elif size_of(kind) == 8:
+        resize(<uint64_t*>target, source_kind, source, count)
+    else:
+        resize(<uint128_t*>target, source_kind, source, count)

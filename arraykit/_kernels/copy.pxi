@@ -1,0 +1,308 @@
+# Moving elements between strided layouts, whatever they mean. Strides are in bytes.
+
+ctypedef fused item:
+    uint8_t
+    Item2
+    Item4
+    Item8
+    Item16
+
+
+cdef enum:
+    MOST_INTERLEAVED = 4
+
+
+cdef inline void copy_ends(
+    char* target, const char* source, Py_ssize_t size, Py_ssize_t part
+) noexcept nogil:
+    memcpy(target, source, part)
+    memcpy(target + size - part, source + size - part, part)
+
+
+cdef inline void copy_bytes(char* target, const char* source, Py_ssize_t size) noexcept nogil:
+    """memcpy, without the cost of a call for short runs."""
+    cdef Py_ssize_t at = 0
+    if size > 1024:
+        memcpy(target, source, size)
+    elif size >= VECTOR_BYTES:
+        while at < size - VECTOR_BYTES:
+            store(target + at, load(source + at))
+            at += VECTOR_BYTES
+        store(target + size - VECTOR_BYTES, load(source + size - VECTOR_BYTES))
+    elif size >= 32:
+        copy_ends(target, source, size, 32)
+    elif size >= 16:
+        copy_ends(target, source, size, 16)
+    elif size >= 8:
+        copy_ends(target, source, size, 8)
+    elif size >= 4:
+        copy_ends(target, source, size, 4)
+    elif size >= 2:
+        copy_ends(target, source, size, 2)
+    elif size:
+        target[0] = source[0]
+
+
+cdef void stream_bytes(char* target, const char* source, Py_ssize_t size) noexcept nogil:
+    """memcpy that writes whole cache lines past the cache."""
+    cdef Py_ssize_t at = min(<Py_ssize_t>(-<uintptr_t>target % 64), size)
+    cdef Py_ssize_t end = size - (size - at) % 64
+    copy_bytes(target, source, at)
+    while at < end:
+        stream(target + at, load(source + at))
+        at += VECTOR_BYTES
+    copy_bytes(target + end, source + end, size - end)
+
+
+cdef inline void take_every(
+    item* target, const item* source, Py_ssize_t step, Py_ssize_t count
+) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(count):
+        target[i] = source[i * step]
+
+
+cdef inline void copy_strided(
+    item* target, Py_ssize_t target_stride, const char* source, Py_ssize_t stride, Py_ssize_t count
+) noexcept nogil:
+    cdef Py_ssize_t i, _
+    for _ in range(count // 4):
+        for i in range(4):
+            memcpy(<char*>target + i * target_stride, source + i * stride, sizeof(item))
+        target = <item*>(<char*>target + 4 * target_stride)
+        source += 4 * stride
+    for i in range(count % 4):
+        memcpy(<char*>target + i * target_stride, source + i * stride, sizeof(item))
+
+
+cdef void copy_items(
+    item* target, Py_ssize_t target_stride, const char* source, Py_ssize_t stride, Py_ssize_t count
+) noexcept nogil:
+    cdef Py_ssize_t size = sizeof(item), i
+    cdef item value
+    cdef const item* items = <const item*>source
+    if target_stride != size:
+        copy_strided(target, target_stride, source, stride, count)
+    elif stride == size:
+        copy_bytes(<char*>target, source, count * size)
+    elif stride == 0:
+        value = items[0]
+        for i in range(count):
+            target[i] = value
+    elif stride == -size:  # the compiler vectorises a constant step
+        take_every(target, items, -1, count)
+    elif stride == 2 * size:
+        take_every(target, items, 2, count)
+    elif stride == 3 * size:
+        take_every(target, items, 3, count)
+    elif stride == 4 * size:
+        take_every(target, items, 4, count)
+    else:
+        copy_strided(target, size, source, stride, count)
+
+
+cdef void copy_line(
+    char* target,
+    Py_ssize_t target_stride,
+    const char* source,
+    Py_ssize_t stride,
+    Py_ssize_t count,
+    Py_ssize_t size,
+) noexcept nogil:
+    """Copy `count` runs of `size` bytes."""
+    cdef Py_ssize_t i
+    if size == 1:
+        copy_items(<uint8_t*>target, target_stride, source, stride, count)
+    elif size == 2:
+        copy_items(<Item2*>target, target_stride, source, stride, count)
+    elif size == 4:
+        copy_items(<Item4*>target, target_stride, source, stride, count)
+    elif size == 8:
+        copy_items(<Item8*>target, target_stride, source, stride, count)
+    elif size == 16:
+        copy_items(<Item16*>target, target_stride, source, stride, count)
+    elif stride == 0 and target_stride == size:
+        copy_bytes(target, source, size)
+        i = 1
+        while i < count:
+            copy_bytes(target + i * size, target, min(i, count - i) * size)
+            i *= 2
+    else:
+        for i in range(count):
+            copy_bytes(target + i * target_stride, source + i * stride, size)
+
+
+cdef void interleave_items(
+    item* target, const char** sources, int ways, Py_ssize_t count
+) noexcept nogil:
+    cdef const item* a = <const item*>sources[0]
+    cdef const item* b = <const item*>sources[1]
+    cdef const item* c = <const item*>sources[min(2, ways - 1)]
+    cdef const item* d = <const item*>sources[ways - 1]
+    cdef Py_ssize_t i
+    if ways == 2:
+        for i in range(count):
+            target[2 * i], target[2 * i + 1] = a[i], b[i]
+    elif ways == 3:
+        for i in range(count):
+            target[3 * i], target[3 * i + 1], target[3 * i + 2] = a[i], b[i], c[i]
+    else:
+        for i in range(count):
+            target[4 * i], target[4 * i + 1], target[4 * i + 2], target[4 * i + 3] = (
+                a[i], b[i], c[i], d[i]
+            )
+
+
+cdef bint can_interleave(Py_ssize_t ways, Py_ssize_t size) noexcept nogil:
+    return 2 <= ways <= MOST_INTERLEAVED and size in (1, 2, 4, 8)
+
+
+cdef void interleave(
+    char* target, const char** sources, int ways, Py_ssize_t count, Py_ssize_t size
+) noexcept nogil:
+    """Take items from contiguous sources in turn."""
+    if size == 1:
+        interleave_items(<uint8_t*>target, sources, ways, count)
+    elif size == 2:
+        interleave_items(<Item2*>target, sources, ways, count)
+    elif size == 4:
+        interleave_items(<Item4*>target, sources, ways, count)
+    else:
+        interleave_items(<Item8*>target, sources, ways, count)
+
+
+cdef struct Plane:
+    char* data
+    Py_ssize_t row
+    Py_ssize_t column
+
+
+cdef inline void transpose(
+    Plane target, Plane source, Py_ssize_t rows, Py_ssize_t columns, int size, int rounds
+) noexcept nogil:
+    """Copy contiguous columns to contiguous rows, in squares of 16 bytes a side."""
+    cdef int side = 16 // size, i, _
+    cdef Bytes16 lines[16]
+    cdef Bytes16 zipped[16]
+    cdef Py_ssize_t across, down, row, column
+    for across in range(blocks_in(columns, side)):
+        column = block_start(across, columns, side)
+        for down in range(blocks_in(rows, side)):
+            row = block_start(down, rows, side)
+            for i in range(side):
+                lines[i] = load_bytes16(source.data + (column + i) * source.column + row * size)
+            for _ in range(rounds):
+                for i in range(side):
+                    zipped[i] = zip_items(lines[i // 2], lines[(i + side) // 2], size, i % 2)
+                for i in range(side):
+                    lines[i] = zipped[i]
+            for i in range(side):
+                store(target.data + (row + i) * target.row + column * size, lines[i])
+
+
+# The last block of a run overlaps the one before it, so no loop needs a scalar remainder.
+cdef inline Py_ssize_t blocks_in(Py_ssize_t count, Py_ssize_t length) noexcept nogil:
+    return (count + length - 1) // length
+
+
+cdef inline Py_ssize_t block_start(
+    Py_ssize_t block, Py_ssize_t count, Py_ssize_t length
+) noexcept nogil:
+    return min(block * length, count - length)
+
+
+cdef void copy_plane(
+    Plane target, Plane source, Py_ssize_t rows, Py_ssize_t columns, Py_ssize_t size
+) noexcept nogil:
+    cdef const char* sources[MOST_INTERLEAVED]
+    cdef bint crosswise = target.column == size and source.row == size
+    cdef Py_ssize_t i
+    if target.column == size and source.column == size:
+        copy_line(target.data, target.row, source.data, source.row, rows, columns * size)
+    elif crosswise and target.row == columns * size and can_interleave(columns, size):
+        for i in range(columns):
+            sources[i] = source.data + i * source.column
+        interleave(target.data, sources, columns, rows, size)
+    elif crosswise and source.column and size <= 8 and min(rows, columns) * size >= 16:
+        if size == 1:
+            transpose(target, source, rows, columns, 1, 4)
+        elif size == 2:
+            transpose(target, source, rows, columns, 2, 3)
+        elif size == 4:
+            transpose(target, source, rows, columns, 4, 2)
+        else:
+            transpose(target, source, rows, columns, 8, 1)
+    else:
+        if columns < min(rows, 16):  # make the long side the inner loop
+            target.row, target.column = target.column, target.row
+            source.row, source.column = source.column, source.row
+            rows, columns = columns, rows
+        for i in range(rows):
+            copy_line(
+                target.data + i * target.row, target.column,
+                source.data + i * source.row, source.column,
+                columns, size,
+            )
+
+
+cdef struct Box:
+    char* data
+    const Py_ssize_t* strides
+
+
+cdef void copy_planes(
+    Box target, Box source, const Py_ssize_t* extent, int rank, Py_ssize_t size
+) noexcept nogil:
+    """Copy planes of the fastest axis and the longest other one."""
+    cdef Py_ssize_t position[MAX_RANK]
+    cdef int axis, longest = 1
+    for axis in range(1, rank):
+        position[axis] = 0
+        if extent[axis] > extent[longest]:
+            longest = axis
+    while True:
+        copy_plane(
+            Plane(target.data, target.strides[longest], target.strides[0]),
+            Plane(source.data, source.strides[longest], source.strides[0]),
+            extent[longest], extent[0], size,
+        )
+        for axis in range(1, rank):
+            if axis == longest:
+                continue
+            if position[axis] + 1 < extent[axis]:
+                position[axis] += 1
+                target.data += target.strides[axis]
+                source.data += source.strides[axis]
+                break
+            target.data -= position[axis] * target.strides[axis]
+            source.data -= position[axis] * source.strides[axis]
+            position[axis] = 0
+        else:
+            return
+
+
+cdef inline void copy_box(
+    Box target, Box source, const Py_ssize_t* extent, int rank, Py_ssize_t size
+) noexcept nogil:
+    if rank > 1:
+        copy_planes(target, source, extent, rank, size)
+    elif target.strides[0] == size and source.strides[0] == size:
+        copy_bytes(target.data, source.data, extent[0] * size)
+    else:
+        copy_line(target.data, target.strides[0], source.data, source.strides[0], extent[0], size)
+
+
+cdef void swap_bytes(
+    char* target, const char* source, Py_ssize_t size, Py_ssize_t part
+) noexcept nogil:
+    """Reverse each `part` bytes of `size`. The target may be the source."""
+    cdef Py_ssize_t i
+    if part == 2:
+        for i in range(size // 2):
+            (<Item2*>target)[i] = swap16((<const Item2*>source)[i])
+    elif part == 4:
+        for i in range(size // 4):
+            (<Item4*>target)[i] = swap32((<const Item4*>source)[i])
+    else:
+        for i in range(size // 8):
+            (<Item8*>target)[i] = swap64((<const Item8*>source)[i])

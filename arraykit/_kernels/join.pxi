@@ -1,0 +1,120 @@
+# Joins. The walk tiles the result, and each tile takes its part of the pieces that cross it.
+
+cdef enum:
+    WORTH_A_COPY = 1024  # bytes
+    MOST_ROWS = 64
+
+
+@cython.final
+@cython.no_gc
+cdef class Join(Walk):
+    cdef const int64_t[::1] boundaries
+    cdef bint interleaves
+
+    cdef inline Py_ssize_t start_of(self, Py_ssize_t piece) noexcept nogil:
+        return self.boundaries[piece] * self.seam_scale
+
+    cdef bint pieces_are_columns(self) noexcept:
+        """Whether the rows of the result are made of one item from each contiguous piece."""
+        cdef Py_ssize_t pieces = self.count - 1, width = self.shape[0] // pieces, piece
+        cdef Py_ssize_t itemsize = self.table.operands[OUT].itemsize
+        if self.rank != 2 or self.seam != 0 or not can_interleave(pieces, width * itemsize):
+            return False
+        for piece in range(pieces):
+            if (
+                self.start_of(piece + 1) != (piece + 1) * width
+                or not self.is_native(piece + 1)
+                or self.table.strides[piece + 1, 1] != width * itemsize
+                or (width > 1 and self.table.strides[piece + 1, 0] != itemsize)
+            ):
+                return False
+        return True
+
+    cdef inline bint is_native(self, Py_ssize_t index) noexcept nogil:
+        return kind_at(self, index) == kind_at(self, OUT) and not self.table.operands[index].swapped
+
+    cdef int visit(self, const Tile* tile) noexcept nogil:
+        cdef Buffer buffer
+        cdef Kind kind = kind_at(self, OUT)
+        cdef char* run = destination(self, tile, kind, &buffer)
+        cdef const char* columns[MOST_INTERLEAVED]
+        cdef Py_ssize_t pieces = self.count - 1, piece, width
+        cdef int status = 0
+        if self.interleaves:
+            width = self.table.strides[1, 1]
+            for piece in range(pieces):
+                columns[piece] = <char*>self.table.operands[piece + 1].address
+                columns[piece] += tile.origin[1] * width
+            interleave(run, columns, pieces, tile.extent[1], width)
+        else:
+            status = self.assemble(tile, &run)
+        put(self, tile, kind, run)
+        return status
+
+    cdef int assemble(self, const Tile* tile, char** run) noexcept nogil:
+        """Copy the pieces to the run, or point it at a piece that is the whole tile."""
+        cdef Py_ssize_t strides[MAX_RANK]
+        cdef Py_ssize_t itemsize = self.table.operands[OUT].itemsize
+        cdef int seam = self.seam, rank = self.rank, axis, status = 0
+        cdef Py_ssize_t at = tile.origin[seam], end = at + tile.extent[seam]
+        cdef Py_ssize_t piece = piece_at(&self.boundaries[0], self.count - 1, at // self.seam_scale)
+        cdef Box source, target = packed_box(run[0], strides, tile, rank, itemsize)
+        cdef Tile part
+        for axis in range(rank):
+            part.origin[axis], part.extent[axis] = tile.origin[axis], tile.extent[axis]
+        while at < end:
+            part.origin[seam] = at - self.start_of(piece)
+            part.extent[seam] = min(self.start_of(piece + 1), end) - at
+            piece += 1
+            if part.extent[seam] == 0:
+                continue
+            source = box_of(self, piece, part.origin)
+            if not self.is_native(piece):
+                part.size = tile.size // tile.extent[seam] * part.extent[seam]
+                status |= self.cast(piece, &part, source, target)
+            elif part.extent[seam] == tile.extent[seam] and self.table.operands[piece].direct:
+                run[0] = source.data
+            else:
+                copy_box(target, source, part.extent, rank, itemsize)
+            at += part.extent[seam]
+            target.data += part.extent[seam] * strides[seam]
+        return status
+
+    cdef int cast(self, Py_ssize_t index, const Tile* part, Box source, Box target) noexcept nogil:
+        cdef Buffer gathered, recast
+        cdef Py_ssize_t strides[MAX_RANK]
+        cdef Kind kind = kind_at(self, OUT), source_kind = kind_at(self, index)
+        cdef Py_ssize_t length = run_length(part), size = size_of(kind)
+        cdef const char* values = gather(self, index, part, source, &gathered)
+        cdef int status = overflow_into(kind, source_kind, values, length) if is_integer(kind) else 0
+        values = converted(kind, source_kind, values, length, &recast)
+        source = packed_box(<char*>values, strides, part, self.rank, size)
+        copy_box(target, source, part.extent, self.rank, size)
+        return status
+
+
+def join(
+    cnp.ndarray out not None,
+    list pieces not None,
+    const int64_t[::1] boundaries not None,
+    int axis,
+    bint stacked,
+    int fatal,
+):
+    """Copy the pieces to `out`, each from its boundary along `axis`. Return the status."""
+    cdef Join walk = Join.__new__(Join)
+    walk.plan(out, pieces, axis, stacked)
+    walk.set_mode(fatal, 0)
+    if walk.size == 0:
+        return 0
+    walk.boundaries = boundaries
+    walk.interleaves = walk.pieces_are_columns()
+
+    # Where pieces are narrow, a tile takes several rows of each rather than one row of more.
+    cdef Py_ssize_t capacity = capacity_for(walk.widest), rows = 1, parts = len(pieces)
+    if walk.seam == 0 and walk.rank > 1:
+        rows = WORTH_A_COPY * len(pieces) // (walk.shape[0] * walk.widest)
+        rows = max(1, min(rows, walk.shape[1], <Py_ssize_t>MOST_ROWS))
+        parts *= walk.size // walk.shape[0]
+    cdef double cost = walk.widest / 80.0 + 1.0 * (parts + 3 * len(pieces)) / walk.size
+    return walk.go(capacity, cost, capacity // rows)

@@ -1,0 +1,48 @@
+"""The kernels. This one source is built once for each instruction set."""
+
+cimport cython
+cimport numpy as cnp
+from cpython.long cimport PyLong_AsUnsignedLongLongMask
+from libc.math cimport INFINITY, NAN, copysign, fabs, floor, fma, isfinite, pow, rint, sqrt
+from libc.stdint cimport (
+    INT64_MAX,
+    INT64_MIN,
+    UINT64_MAX,
+    int8_t,
+    int16_t,
+    int32_t,
+    int64_t,
+    uint8_t,
+    uint16_t,
+    uint32_t,
+    uint64_t,
+    uintptr_t,
+)
+from libc.stdlib cimport abs
+from libc.string cimport memchr, memcpy
+
+from arraykit._kernels.kinds cimport *
+from arraykit._kernels.lanes cimport *
+from arraykit._kernels.system cimport raised_events, reset_float_state
+from arraykit._kernels.walk cimport MAX_RANK, OUT, Operand, Tile, Walk
+
+cnp.import_array()
+
+# What every operation uses: from bytes, to values, to the tiles of a walk.
+include "copy.pxi"
+include "convert.pxi"
+include "spans.pxi"
+include "tiles.pxi"
+include "pairs.pxi"
+
+include "sum.pxi"
+include "range.pxi"
+include "join.pxi"
+
+include "constants.pxi"
+include "log_exp.pxi"
+include "power_real.pxi"
+include "power_special.pxi"
+include "power_complex.pxi"
+include "power_integer.pxi"
+include "power.pxi"

@@ -1,0 +1,101 @@
+# The element types that the kernels know, and what a kernel can report.
+cimport numpy as cnp
+
+
+ctypedef unsigned char Kind
+
+cdef enum:
+    # The order is that of `_dtypes.NAMES`.
+    BOOL
+    INT8
+    UINT8
+    INT16
+    UINT16
+    INT32
+    UINT32
+    INT64
+    UINT64
+    FLOAT16
+    BFLOAT16
+    FLOAT32
+    FLOAT64
+    COMPLEX64
+    COMPLEX128
+    OTHER
+    INT128  # internal: exact totals
+
+
+cdef enum Status:
+    # The floating-point events are numbered as NumPy's are.
+    DIVIDE_BY_ZERO = 1
+    FLOAT_OVERFLOW = 2
+    INVALID = 8
+    INTEGER_OVERFLOW = 16
+    NEGATIVE_EXPONENT = 32
+    TOO_COARSE = 64
+
+
+cdef enum Mode:
+    DRY = 1  # write nothing, and only learn the status
+    RUNNING = 2  # the result is a running total, which Ctrl-C must not leave half done
+    WATCH = 4  # report integer inputs that float64 cannot hold
+
+
+cdef inline bint is_integer(Kind kind) noexcept nogil:
+    return kind <= UINT64 or kind == INT128
+
+
+cdef inline bint is_signed(Kind kind) noexcept nogil:
+    return kind in (INT8, INT16, INT32, INT64, INT128)
+
+
+cdef inline bint is_complex(Kind kind) noexcept nogil:
+    return kind in (COMPLEX64, COMPLEX128)
+
+
+cdef inline Kind part_of(Kind kind) noexcept nogil:
+    """The kind of a complex number's parts; any other kind itself."""
+    return FLOAT32 if kind == COMPLEX64 else FLOAT64 if kind == COMPLEX128 else kind
+
+
+cdef inline Py_ssize_t size_of(Kind kind) noexcept nogil:
+    if kind in (BOOL, INT8, UINT8):
+        return 1
+    if kind in (INT16, UINT16, FLOAT16, BFLOAT16):
+        return 2
+    if kind in (INT32, UINT32, FLOAT32):
+        return 4
+    return 16 if kind in (COMPLEX128, INT128) else 8
+
+
+cdef extern from "numpy/arrayobject.h":
+    """
+    #define is_bfloat16(array) \
+        (strcmp(PyArray_DESCR(array)->typeobj->tp_name, "ml_dtypes.bfloat16") == 0)
+    """
+    enum:
+        NPY_HALF
+        NPY_USERDEF
+
+    bint is_bfloat16(cnp.ndarray array)
+
+
+cdef inline Kind kind_of(cnp.ndarray array) noexcept:
+    cdef int number = cnp.PyArray_TYPE(array)
+    if number <= cnp.NPY_ULONG:  # NumPy numbers these as we do, where a long has 64 bits
+        return <Kind>number
+    if number == cnp.NPY_FLOAT:
+        return FLOAT32
+    if number == cnp.NPY_DOUBLE:
+        return FLOAT64
+    if number == NPY_HALF:
+        return FLOAT16
+    if number == cnp.NPY_CFLOAT:
+        return COMPLEX64
+    if number == cnp.NPY_CDOUBLE:
+        return COMPLEX128
+    if number == cnp.NPY_LONGLONG:
+        return INT64
+    if number == cnp.NPY_ULONGLONG:
+        return UINT64
+    return BFLOAT16 if number >= NPY_USERDEF and is_bfloat16(array) else OTHER

@@ -1,0 +1,203 @@
+/* Vector primitives: one name for what each instruction set spells differently.
+   lanes.pxd says what each does. */
+#pragma once
+#include <stdint.h>
+#include <string.h>
+
+/* The kernels pass constants to `cdef inline` functions to specialise them. */
+#undef CYTHON_INLINE
+#define CYTHON_INLINE inline __attribute__((always_inline))
+#define PRIMITIVE static CYTHON_INLINE
+
+#if defined(__AVX512F__)
+#define VECTOR_BYTES 64
+#define X86(name) _mm512_##name
+#elif defined(__AVX2__)
+#define VECTOR_BYTES 32
+#define X86(name) _mm256_##name
+#elif defined(__SSE2__)
+#define VECTOR_BYTES 16
+#define X86(name) _mm_##name
+#else
+#define VECTOR_BYTES 16
+#endif
+
+#ifdef X86
+#include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#endif
+
+#define LANES (VECTOR_BYTES / 8)
+#define HAS_AVX512 (VECTOR_BYTES == 64)
+#if defined(__FMA__) || defined(__ARM_FEATURE_FMA)
+#define HAS_FMA 1
+#else
+#define HAS_FMA 0
+#endif
+
+#define VECTOR(type, count) type __attribute__((vector_size((count) * sizeof(type))))
+typedef VECTOR(double, LANES) Doubles;
+typedef VECTOR(float, 2 * LANES) Floats;
+typedef VECTOR(uint64_t, LANES) Words;
+typedef VECTOR(uint32_t, LANES) HalfWords;
+typedef VECTOR(float, LANES) HalfFloats;
+typedef VECTOR(uint8_t, 16) Bytes16;
+
+typedef __int128 int128_t __attribute__((aligned(8)));
+typedef unsigned __int128 uint128_t __attribute__((aligned(8)));
+typedef uint16_t Item2 __attribute__((aligned(1)));
+typedef uint32_t Item4 __attribute__((aligned(1)));
+typedef uint64_t Item8 __attribute__((aligned(1)));
+typedef unsigned __int128 Item16 __attribute__((aligned(1)));
+typedef struct { char bytes[16384]; } __attribute__((aligned(64))) Buffer;
+
+#define LOAD(type, from) ({ type loaded_; memcpy(&loaded_, from, sizeof loaded_); loaded_; })
+#define store(to, value) ({ __auto_type stored_ = (value); memcpy(to, &stored_, sizeof stored_); })
+#define EACH_LANE(type, lane) \
+    ({ type each_; for (unsigned i = 0; i < sizeof each_ / sizeof each_[0]; i++) each_[i] = lane; each_; })
+
+/* Operations on Doubles and Floats alike. */
+#define load(from) LOAD(Doubles, from)
+#define load_like(model, from) LOAD(__typeof__(model), from)
+#define no_floats() ((Floats){0})
+#define splat(value) ((double)(value) - (Doubles){0})
+#define like(model, value) _Generic(model, Floats: (float)(value) - (Floats){0}, default: splat(value))
+#define bits(v) ((Words)(v))
+#define from_bits(v) ((Doubles)(v))
+#define bits_like(model, v) ((__typeof__(model))(v))
+#define less(a, b) bits((a) < (b))
+#define equal(a, b) bits((a) == (b))
+PRIMITIVE Words blend(Words mask, Words a, Words b) { return (mask & a) | (~mask & b); }
+#define choose(mask, a, b) bits_like(a, blend(mask, bits(a), bits(b)))
+#define UNARY(name, for_floats, for_doubles) \
+    PRIMITIVE Floats name##_floats(Floats v) { return for_floats; } \
+    PRIMITIVE Doubles name##_doubles(Doubles v) { return for_doubles; }
+#define square_root(v) _Generic(v, Floats: sqrt_floats, default: sqrt_doubles)(v)
+#define nearest(v) _Generic(v, Floats: rint_floats, default: rint_doubles)(v)
+
+#ifdef X86
+UNARY(sqrt, X86(sqrt_ps)(v), X86(sqrt_pd)(v))
+#define smaller(limit, v) X86(min_pd)(limit, v)
+#define larger(limit, v) X86(max_pd)(limit, v)
+#else
+UNARY(sqrt, EACH_LANE(Floats, __builtin_sqrtf(v[i])), EACH_LANE(Doubles, __builtin_sqrt(v[i])))
+PRIMITIVE Doubles smaller(Doubles limit, Doubles v) { return choose(less(limit, v), limit, v); }
+PRIMITIVE Doubles larger(Doubles limit, Doubles v) { return choose(less(v, limit), limit, v); }
+#endif
+
+#if HAS_AVX512
+UNARY(rint, _mm512_roundscale_ps(v, 8), _mm512_roundscale_pd(v, 8))
+#define any_lane(mask) (_mm512_movepi32_mask((__m512i)(mask)) != 0)
+#elif defined(__AVX2__)
+UNARY(rint, _mm256_round_ps(v, 8), _mm256_round_pd(v, 8))
+#define any_lane(mask) (_mm256_movemask_ps((__m256)(mask)) != 0)
+#else
+UNARY(rint, EACH_LANE(Floats, __builtin_rintf(v[i])), EACH_LANE(Doubles, __builtin_rint(v[i])))
+PRIMITIVE int any_lane(Words mask) { return (mask[0] | mask[1]) != 0; }
+#endif
+
+PRIMITIVE Doubles mul_add(Doubles a, Doubles b, Doubles c) {
+#if defined(__FMA__)
+    return X86(fmadd_pd)(a, b, c);
+#elif defined(__aarch64__)
+    return vfmaq_f64(c, a, b);
+#else
+    return a * b + c;
+#endif
+}
+
+PRIMITIVE Doubles look_up(const double *table, Words index) {
+#if HAS_AVX512
+    return _mm512_permutex2var_pd(load(table), (__m512i)index, load(table + 8));
+#else
+    index &= 15;
+    return EACH_LANE(Doubles, table[index[i]]);
+#endif
+}
+
+#if HAS_AVX512
+#define avx512_exponent(v) _mm512_getexp_pd(v)
+#define avx512_significand(v) _mm512_getmant_pd(v, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_zero)
+#define avx512_scale(v, k) _mm512_scalef_pd(v, k)
+#else
+#define avx512_exponent(v) (__builtin_trap(), v)
+#define avx512_significand(v) (__builtin_trap(), v)
+#define avx512_scale(v, k) (__builtin_trap(), v)
+#endif
+
+/* Conversions of LANES values. Compilers split the generic forms of the wide ones in two. */
+#define CONVERT(type, from, result) __builtin_convertvector(LOAD(VECTOR(type, LANES), from), result)
+#if VECTOR_BYTES > 16
+#define HAS_FLOAT16 1
+PRIMITIVE __m128i load_low(const void *from, int size) {
+    return size == 16 ? _mm_loadu_si128(from)
+         : size == 8  ? _mm_loadl_epi64(from) : _mm_cvtsi32_si128(LOAD(int32_t, from));
+}
+#if HAS_AVX512
+#define HALF(name) _mm256_##name
+#define floats_of(v) _mm512_cvtpd_ps(v)
+#define ints_to_doubles(v) _mm512_cvtepi32_pd((__m256i)(v))
+#define store_low_halves(to, v) store(to, _mm256_cvtepi32_epi16((__m256i)(v)))
+#else
+#define HALF(name) _mm_##name
+#define floats_of(v) _mm256_cvtpd_ps(v)
+#define ints_to_doubles(v) _mm256_cvtepi32_pd((__m128i)(v))
+#define store_low_halves(to, v) _mm_storel_epi64((void *)(to), _mm_packus_epi32((__m128i)(v), (__m128i){0}))
+#endif
+#define doubles_of(v) X86(cvtps_pd)(v)
+#define EXTEND(type, name, from) ((HalfWords)HALF(cvt##name##_epi32)(load_low(from, LANES * sizeof(type))))
+#define load_float16(from) doubles_of(HALF(cvtph_ps)(load_low(from, 2 * LANES)))
+#define store_float16(to, v) ({ __m128i halves_ = HALF(cvtps_ph)(floats_of(v), 0); memcpy(to, &halves_, 2 * LANES); })
+#else
+#define floats_of(v) __builtin_convertvector(v, HalfFloats)
+#define doubles_of(v) __builtin_convertvector(v, Doubles)
+#define ints_to_doubles(v) __builtin_convertvector((VECTOR(int32_t, LANES))(v), Doubles)
+#define store_low_halves(to, v) store(to, __builtin_convertvector(v, VECTOR(uint16_t, LANES)))
+#define EXTEND(type, name, from) CONVERT(type, from, HalfWords)
+#ifdef __aarch64__
+#define HAS_FLOAT16 1
+#define load_float16(from) \
+    doubles_of(vget_low_f32(vcvt_f32_f16(vreinterpret_f16_u32(vdup_n_u32(LOAD(uint32_t, from))))))
+#define store_float16(to, v) \
+    store(to, vreinterpret_u32_f16(vcvt_f16_f32(vcombine_f32(floats_of(v), vdup_n_f32(0))))[0])
+#else
+#define HAS_FLOAT16 0
+#define load_float16(from) (__builtin_trap(), splat(0))
+#define store_float16(to, v) __builtin_trap()
+#endif
+#endif
+
+#define load_int8(from) EXTEND(int8_t, epi8, from)
+#define load_uint8(from) EXTEND(uint8_t, epu8, from)
+#define load_int16(from) EXTEND(int16_t, epi16, from)
+#define load_uint16(from) EXTEND(uint16_t, epu16, from)
+#define load_int32(from) LOAD(HalfWords, from)
+#define load_int64(from) CONVERT(int64_t, from, Doubles)
+#define load_uint64(from) CONVERT(uint64_t, from, Doubles)
+#define load_float32(from) doubles_of(LOAD(HalfFloats, from))
+#define float_bits(v) ((HalfWords)floats_of(v))
+#define from_float_bits(v) doubles_of((HalfFloats)(v))
+#define widen_words(v) __builtin_convertvector(v, Words)
+#define narrow_words(v) __builtin_convertvector(v, HalfWords)
+
+/* Moving bytes. */
+#define load_bytes16(from) LOAD(Bytes16, from)
+PRIMITIVE Bytes16 zip(Bytes16 a, Bytes16 b, int itemsize, int high) {
+#ifdef X86
+#define ZIP(width) (Bytes16)(high ? _mm_unpackhi_epi##width((__m128i)a, (__m128i)b) \
+                                  : _mm_unpacklo_epi##width((__m128i)a, (__m128i)b))
+#else
+#define ITEMS(width, v) (uint##width##_t __attribute__((vector_size(16))))(v)
+#define ZIP(width) (Bytes16)(high ? vzip2q_u##width(ITEMS(width, a), ITEMS(width, b)) \
+                                  : vzip1q_u##width(ITEMS(width, a), ITEMS(width, b)))
+#endif
+    return itemsize == 1 ? ZIP(8) : itemsize == 2 ? ZIP(16) : itemsize == 4 ? ZIP(32) : ZIP(64);
+}
+
+#ifdef X86
+#define stream(to, v) X86(stream_pd)((double *)(to), v)
+#else
+#define stream(to, v) store(to, v)
+#endif
+#define prefetch(address) __builtin_prefetch(address, 0, 2)

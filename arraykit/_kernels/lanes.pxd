@@ -1,0 +1,85 @@
+# Vector types are declared to Cython as scalars, so that C's own operators act on every lane.
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+
+
+cdef extern from "lanes.h" nogil:
+    enum:
+        VECTOR_BYTES
+        LANES  # doubles in a vector
+        HAS_AVX512
+        HAS_FMA
+        HAS_FLOAT16
+
+    ctypedef double Doubles
+    ctypedef float Floats  # twice as many lanes
+    ctypedef uint64_t Words  # also a mask: all ones in the lanes where a comparison holds
+    ctypedef uint32_t HalfWords  # as many lanes as Doubles
+    ctypedef uint8_t Bytes16
+
+    # Cython tells fused types apart by their stand-ins; these two are not the 64-bit types'.
+    ctypedef long long int128_t
+    ctypedef unsigned long uint128_t
+
+    # Elements of a given size at any address.
+    ctypedef uint16_t Item2
+    ctypedef uint32_t Item4
+    ctypedef uint64_t Item8
+    ctypedef uint128_t Item16
+
+    ctypedef struct Buffer:  # aligned to a cache line
+        char bytes[16384]
+
+    # These take Floats as well as Doubles.
+    Doubles load_like(Doubles model, const void* source)
+    void store(void* target, Doubles value)
+    Doubles like(Doubles model, double value)  # `value` in every lane of the model's type
+    Words bits(Doubles value)
+    Doubles bits_like(Doubles model, Words value)
+    Words less(Doubles a, Doubles b)  # raises "invalid" on NaN
+    Words equal(Doubles a, Doubles b)
+    Doubles choose(Words mask, Doubles if_set, Doubles otherwise)
+    Doubles square_root(Doubles value)
+    Doubles nearest(Doubles value)  # whole number, ties to even
+
+    Floats no_floats()  # zeros, as a model for the above
+    Doubles load(const void* source)
+    bint any_lane(Words mask)
+    Doubles splat(double value)
+    Doubles from_bits(Words value)
+    Doubles smaller(Doubles limit, Doubles value)  # a NaN value passes through
+    Doubles larger(Doubles limit, Doubles value)
+    Doubles mul_add(Doubles a, Doubles b, Doubles c)  # rounds once where HAS_FMA
+    Doubles look_up(const double* table, Words index)  # by the low four bits
+
+    # Only where HAS_AVX512.
+    Doubles avx512_exponent(Doubles value)
+    Doubles avx512_significand(Doubles value)
+    Doubles avx512_scale(Doubles value, Doubles exponent)
+
+    # Conversions of LANES elements.
+    HalfWords load_int8(const void* source)
+    HalfWords load_uint8(const void* source)
+    HalfWords load_int16(const void* source)
+    HalfWords load_uint16(const void* source)
+    HalfWords load_int32(const void* source)
+    Doubles load_int64(const void* source)
+    Doubles load_uint64(const void* source)
+    Doubles load_float32(const void* source)
+    Doubles load_float16(const void* source)  # only where HAS_FLOAT16
+    void store_float16(void* target, Doubles value)  # likewise; rounds to float32 first
+    void store_low_halves(void* target, HalfWords value)  # of lanes below 2**16
+    Doubles ints_to_doubles(HalfWords value)  # the lanes are signed
+    HalfWords float_bits(Doubles value)  # rounds to float32
+    Doubles from_float_bits(HalfWords value)
+    Words widen_words(HalfWords value)
+    HalfWords narrow_words(Words value)
+
+    Bytes16 load_bytes16(const void* source)
+    Bytes16 zip_items "zip"(Bytes16 a, Bytes16 b, int itemsize, bint high)  # a0 b0 a1 b1 ...
+    void stream(void* target, Doubles value)  # an aligned store that bypasses the cache
+    void prefetch(const void* address)
+
+    uint16_t swap16 "__builtin_bswap16"(uint16_t value)
+    uint32_t swap32 "__builtin_bswap32"(uint32_t value)
+    uint64_t swap64 "__builtin_bswap64"(uint64_t value)
+    int leading_zeros "__builtin_clzll"(uint64_t value)

@@ -1,0 +1,298 @@
+# The walks of `power`: operands, the `where` mask, and the choice of method.
+
+cdef enum:
+    BASE = 1
+    EXPONENT = 2
+    MASK = 3
+
+
+cdef void copy_selected_items(
+    item* target, const item* source, Py_ssize_t step, const char* mask, char wanted, Py_ssize_t count
+) noexcept nogil:
+    cdef item only = source[0]
+    cdef Py_ssize_t i
+    for i in range(count):
+        if mask[i] == wanted:
+            target[i] = source[i] if step else only
+
+
+cdef void copy_selected(
+    char* target, const char* source, Py_ssize_t step, const char* mask, char wanted,
+    Py_ssize_t count, Py_ssize_t size,
+) noexcept nogil:
+    """Where the mask is `wanted`, copy the matching item, or the first if `step` is 0."""
+    if size == 1:
+        copy_selected_items(<uint8_t*>target, <uint8_t*>source, step, mask, wanted, count)
+    elif size == 2:
+        copy_selected_items(<Item2*>target, <Item2*>source, step, mask, wanted, count)
+    elif size == 4:
+        copy_selected_items(<Item4*>target, <Item4*>source, step, mask, wanted, count)
+    elif size == 8:
+        copy_selected_items(<Item8*>target, <Item8*>source, step, mask, wanted, count)
+    else:
+        copy_selected_items(<Item16*>target, <Item16*>source, step, mask, wanted, count)
+
+
+@cython.no_gc
+cdef class Power(Walk):
+    cdef Kind kind  # in which `compute` writes
+    cdef bint scalar_base, scalar_exponent  # then `compute` needs no run of it
+
+    cdef int visit(self, const Tile* tile) noexcept nogil:
+        cdef Buffer x_buffer, y_buffer, buffer
+        cdef const char* x = <const char*>NULL if self.scalar_base else fetch(self, BASE, tile, &x_buffer)
+        cdef const char* y = <const char*>NULL if self.scalar_exponent else fetch(self, EXPONENT, tile, &y_buffer)
+        if self.count > MASK:
+            return self.visit_selected(tile, x, &x_buffer, y, &y_buffer)
+        cdef char* run = destination(self, tile, self.kind, &buffer)
+        cdef int status = self.compute(run, x, y, run_length(tile))
+        if not status & self.fatal:
+            put(self, tile, self.kind, run)
+        return status
+
+    cdef int visit_selected(
+        self, const Tile* tile, const char* x, Buffer* x_buffer, const char* y, Buffer* y_buffer
+    ) noexcept nogil:
+        """Unselected lanes repeat a selected one, so they raise nothing of their own."""
+        cdef Buffer mask_buffer, buffer
+        cdef const char* mask = fetch(self, MASK, tile, &mask_buffer)
+        cdef const char* first = <const char*>memchr(mask, 1, tile.size)
+        cdef Py_ssize_t length = run_length(tile)
+        if not first:
+            return 0
+        x = self.neutralised(BASE, x, mask, first - mask, length, x_buffer)
+        y = self.neutralised(EXPONENT, y, mask, first - mask, length, y_buffer)
+        cdef int status = self.compute(buffer.bytes, x, y, length)
+        if self.dry or status & self.fatal:
+            return status
+        cdef Kind kind = kind_at(self, OUT)
+        cdef const char* powers = converted(kind, self.kind, buffer.bytes, length, x_buffer)
+        cdef char* result = <char*>fetch(self, OUT, tile, y_buffer)
+        copy_selected(result, powers, 1, mask, 1, length, size_of(kind))
+        put(self, tile, kind, result)
+        return status
+
+    cdef const char* neutralised(
+        self, int index, const char* run, const char* mask, Py_ssize_t chosen, Py_ssize_t length,
+        Buffer* buffer,
+    ) noexcept nogil:
+        cdef Py_ssize_t size = self.table.operands[index].itemsize
+        if not run:
+            return NULL
+        if run != buffer.bytes:
+            memcpy(buffer.bytes, run, length * size)
+        copy_selected(buffer.bytes, run + chosen * size, 0, mask, 0, length, size)
+        return buffer.bytes
+
+    cdef int compute(self, char* run, const char* x, const char* y, Py_ssize_t count) noexcept nogil:
+        """Write the powers of two runs, each in its operand's kind, and return the status."""
+        return 0
+
+
+cdef enum Method:
+    LOGARITHM
+    ONE_OPERATION
+    MULTIPLICATION
+
+# Past these exponents a logarithm takes fewer instructions than multiplying does.
+cdef enum:
+    MOST_QUICK_MULTIPLIED = 1024
+    MOST_PRECISE_MULTIPLIED = 128
+
+
+@cython.final
+@cython.no_gc
+cdef class RealPower(Power):
+    cdef Method method
+    cdef bint precise
+    cdef Run base, exponent
+    cdef char base_stand_in[VECTOR_BYTES]
+    cdef char exponent_stand_in[VECTOR_BYTES]
+
+    cdef Run scalar_run(self, double value, double stand_in, char* vector) noexcept:
+        if self.kind == FLOAT32:
+            store(vector, like(no_floats(), stand_in))
+        else:
+            store(vector, splat(stand_in))
+        return Run(vector, 0, value)
+
+    cdef bint fits_float32(self, int index) noexcept:
+        return self.table.operands[index].itemsize <= 2 or kind_at(self, index) == FLOAT32
+
+    cdef int compute(self, char* run, const char* x, const char* y, Py_ssize_t count) noexcept nogil:
+        cdef Buffer x_buffer, y_buffer
+        cdef Run base = self.base, exponent = self.exponent
+        cdef Kind y_kind = kind_at(self, EXPONENT)
+        if x:
+            base = Run(converted(self.kind, kind_at(self, BASE), x, count, &x_buffer), -1, 0)
+        if y:
+            exponent = Run(converted(self.kind, y_kind, y, count, &y_buffer), -1, 0)
+        if self.kind == FLOAT32:
+            return self.raise_floats(<float*>run, base, exponent, count)
+        cdef int status = self.raise_doubles(<double*>run, base, exponent, count)
+        cdef int64_t exact = <int64_t>1 << 53
+        if y and is_integer(y_kind) and not all_within(Span(-exact, exact), y_kind, y, count):
+            restore_parity(<double*>run, base, <const int64_t*>y, count)
+        return status
+
+    cdef int raise_floats(self, float* run, Run x, Run y, Py_ssize_t count) noexcept nogil:
+        if self.method == LOGARITHM:
+            quick_magnitudes(run, x, y, count)
+            return repair(<char*>run, x, y, count * sizeof(float), no_floats())
+        if self.method == ONE_OPERATION:
+            one_operation(<char*>run, x.data, y.scalar, count * sizeof(float), no_floats())
+        else:
+            quick_whole_powers(run, <const float*>x.data, <int>y.scalar, count)
+        return 0
+
+    cdef int raise_doubles(self, double* run, Run x, Run y, Py_ssize_t count) noexcept nogil:
+        if self.method == LOGARITHM:
+            if self.precise:
+                precise_magnitudes(run, x, y, count)
+            else:
+                quick_magnitudes(run, x, y, count)
+            return repair(<char*>run, x, y, count * sizeof(double), splat(0))
+        if self.method == ONE_OPERATION:
+            one_operation(<char*>run, x.data, y.scalar, count * sizeof(double), splat(0))
+        elif self.precise:
+            return precise_whole_powers(run, x, y, <int>y.scalar, count)
+        else:
+            quick_whole_powers(run, <const double*>x.data, <int>y.scalar, count)
+        return 0
+
+
+cdef Method method_for(double y, bint precise) noexcept:
+    if is_one_operation(y):
+        return ONE_OPERATION
+    if y != floor(y) or (precise and not HAS_FMA):
+        return LOGARITHM
+    if fabs(y) <= (MOST_PRECISE_MULTIPLIED if precise else MOST_QUICK_MULTIPLIED):
+        return MULTIPLICATION
+    return LOGARITHM
+
+
+def takes_logarithms(double exponent, bint precise):
+    return method_for(exponent, precise) == LOGARITHM
+
+
+def real_power(cnp.ndarray out not None, list inputs not None, base, exponent, bint is_odd):
+    """Write base ** exponent, and return the status. A third input is the mask.
+
+    `base` or else `exponent` is the value of that input if it is a scalar, and otherwise None.
+    """
+    cdef RealPower walk = RealPower.__new__(RealPower)
+    walk.plan(out, inputs)
+    walk.scalar_base, walk.scalar_exponent = base is not None, exponent is not None
+    walk.precise = kind_at(walk, OUT) == FLOAT64
+    cdef bint narrow = (
+        kind_at(walk, OUT) == FLOAT32
+        and (walk.scalar_base or walk.fits_float32(BASE))
+        and (walk.scalar_exponent or walk.fits_float32(EXPONENT))
+    )
+    walk.kind = FLOAT32 if narrow else FLOAT64
+    if walk.scalar_base:
+        walk.base = walk.scalar_run(base, base_like(base), walk.base_stand_in)
+    if walk.scalar_exponent:
+        walk.exponent = walk.scalar_run(
+            exponent, exponent_like(exponent, is_odd), walk.exponent_stand_in
+        )
+        walk.method = method_for(exponent, walk.precise)
+    cdef double cost = 0.3 if walk.method == LOGARITHM else 0.1 if walk.method == MULTIPLICATION else 0
+    return walk.go(POWER_TILE, cost * (1 + walk.precise) * (8 // LANES))
+
+
+@cython.final
+@cython.no_gc
+cdef class ComplexPower(Power):
+    cdef int compute(self, char* run, const char* x, const char* y, Py_ssize_t count) noexcept nogil:
+        cdef Buffer x_buffer, y_buffer
+        x = converted(COMPLEX128, kind_at(self, BASE), x, count, &x_buffer)
+        y = converted(COMPLEX128, kind_at(self, EXPONENT), y, count, &y_buffer)
+        return complex_powers(<double*>run, <const double*>x, <const double*>y, count)
+
+
+def complex_power(cnp.ndarray out not None, list inputs not None):
+    """Write base ** exponent, and return the status. A third input is the mask."""
+    cdef ComplexPower walk = ComplexPower.__new__(ComplexPower)
+    walk.plan(out, inputs)
+    walk.kind = COMPLEX128
+    return walk.go(COMPLEX_TILE, 3)
+
+
+@cython.final
+@cython.no_gc
+cdef class IntegerPower(Power):
+    cdef Span exponent  # if it is a scalar
+
+    cdef int compute(self, char* run, const char* x, const char* y, Py_ssize_t count) noexcept nogil:
+        cdef Kind x_kind = kind_at(self, BASE), y_kind = kind_at(self, EXPONENT)
+        cdef Span exponents = span_of(y_kind, y, count) if y else self.exponent
+        if exponents.lowest < 0:
+            return NEGATIVE_EXPONENT
+        if self.fatal & INTEGER_OVERFLOW:
+            if not all_powers_fit(self.kind, span_of(x_kind, x, count), exponents):
+                if not y or not each_power_fits(self.kind, x_kind, x, y_kind, y, count):
+                    return INTEGER_OVERFLOW
+        if not self.dry:
+            integer_powers(self.kind, run, x_kind, x, y_kind, y, exponents, count)
+        return 0
+
+
+def integer_power(cnp.ndarray out not None, list inputs not None, exponent, int fatal, int mode):
+    """Write base ** exponent modulo 2**bits, and return the status. A third input is the mask.
+
+    `exponent` is the value of that input if it is a scalar, and otherwise None.
+    """
+    cdef IntegerPower walk = IntegerPower.__new__(IntegerPower)
+    walk.plan(out, inputs)
+    walk.set_mode(fatal, mode)
+    walk.kind = kind_at(walk, OUT)
+    if exponent:
+        walk.scalar_exponent = True
+        walk.exponent = Span(exponent, exponent)
+    return walk.go(capacity_for(8), 0.02 * walk.widest)
+
+
+cdef void look_up_items(
+    item* target, const char* table, const char* keys, Py_ssize_t key_size, Py_ssize_t count
+) noexcept nogil:
+    cdef const item* entries = <const item*>table
+    cdef Py_ssize_t block, at
+    cdef int i
+    for block in range(blocks_in(count, 8)):
+        at = block_start(block, count, 8)
+        if key_size == 1:
+            for i in range(8):
+                target[at + i] = entries[(<const uint8_t*>keys)[at + i]]
+        else:
+            for i in range(8):
+                target[at + i] = entries[(<const uint16_t*>keys)[at + i]]
+
+
+@cython.final
+cdef class LookUp(Walk):
+    cdef const uint8_t[::1] entries
+
+    cdef int visit(self, const Tile* tile) noexcept nogil:
+        cdef Buffer key_buffer, buffer
+        cdef const char* keys = fetch(self, 1, tile, &key_buffer)
+        cdef const char* table = <const char*>&self.entries[0]
+        cdef Kind kind = kind_at(self, OUT)
+        cdef char* run = destination(self, tile, kind, &buffer)
+        cdef Py_ssize_t key_size = self.table.operands[1].itemsize, count = run_length(tile)
+        if size_of(kind) == 2:
+            look_up_items(<Item2*>run, table, keys, key_size, count)
+        elif size_of(kind) == 4:
+            look_up_items(<Item4*>run, table, keys, key_size, count)
+        else:
+            look_up_items(<Item8*>run, table, keys, key_size, count)
+        put(self, tile, kind, run)
+        return 0
+
+
+def look_up_all(cnp.ndarray out not None, list inputs not None, const uint8_t[::1] table not None):
+    """Write the table's entry for the bits of each 8-bit or 16-bit element of one input."""
+    cdef LookUp walk = LookUp.__new__(LookUp)
+    walk.plan(out, inputs)
+    walk.entries = table
+    return walk.go(capacity_for(walk.widest), 0.15)

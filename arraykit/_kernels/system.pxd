@@ -1,0 +1,25 @@
+from libc.stdint cimport int64_t
+
+
+cdef extern from "system.h" nogil:
+    enum:
+        WITH_OPENMP
+
+    int omp_get_max_threads()
+    int omp_get_num_procs()  # follows the calling thread's affinity
+    int dismiss_team()  # ends the calling thread's idle workers; the next region starts new ones
+
+    Py_ssize_t atomic_add(Py_ssize_t* counter, Py_ssize_t amount)  # returns the old value
+    int atomic_or(int* flags, int more)
+    int64_t nanoseconds()
+    bint runs_x86_64_v3()
+    bint runs_x86_64_v4()
+    void finish_streaming()  # makes this thread's streaming stores visible to the others
+
+    ctypedef struct FloatState:
+        pass
+
+    void save_float_state(FloatState* state)
+    void restore_float_state(const FloatState* state)
+    void reset_float_state()  # round to nearest, no flush-to-zero, no events raised
+    int raised_events()

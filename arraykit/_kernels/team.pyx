@@ -1,0 +1,251 @@
+"""The thread policy: which calls get the OpenMP team, and how it shares their work."""
+
+from cpython.exc cimport PyErr_CheckSignals
+from cython.parallel cimport prange
+from libc.stdint cimport int64_t
+from libc.stdlib cimport free, malloc
+
+from arraykit._kernels.system cimport (
+    WITH_OPENMP,
+    FloatState,
+    atomic_add,
+    atomic_or,
+    dismiss_team,
+    finish_streaming,
+    nanoseconds,
+    omp_get_max_threads,
+    omp_get_num_procs,
+    reset_float_state,
+    restore_float_state,
+    save_float_state,
+)
+
+
+cdef extern from "<pthread.h>" nogil:
+    """
+    static __thread int thread_request, threads_started;
+    """
+    int thread_request  # from `with num_threads`, or 0
+    int threads_started  # the size of the team that this thread last led
+
+    ctypedef unsigned long pthread_t
+    pthread_t pthread_self()
+    int pthread_create(pthread_t*, const void*, void* (*)(void*) noexcept nogil, void*)
+    int pthread_join(pthread_t, void**)
+
+HAS_OPENMP = bool(WITH_OPENMP)
+
+# Times, in nanoseconds. A task's cost is a rough time on one core.
+cdef enum:
+    WORTH_A_WAITING_TEAM = 4_000
+    WORTH_A_SLEEPING_TEAM = 100_000
+    STAYS_AWAKE = 1_000_000  # how long idle workers can be counted on to spin
+    CHUNK = 50_000
+    BETWEEN_SIGNAL_CHECKS = 50_000_000
+    CONTENTION_MEMORY = 50_000_000
+    LONGEST_BACK_OFF = 1_000_000_000
+
+# Time lost to a stalled team is followed by this many times as much serial time.
+cdef enum:
+    LEAST_PATIENCE = 4
+    MOST_PATIENCE = 64
+
+cdef int process_request = 0  # from `set_num_threads`, or 0
+cdef int quota = 0  # the cgroup's processors, or 0
+cdef bint team_is_lost = False
+
+# Callers race on all but the first of these; a stale value costs only time.
+cdef Py_ssize_t callers = 0
+cdef pthread_t last_leader = 0
+cdef int64_t last_call = 0, last_contention = 0, serial_until = 0
+cdef int patience = LEAST_PATIENCE
+
+
+def configure(int cpu_quota, bint lost):
+    global quota, team_is_lost
+    quota, team_is_lost = cpu_quota, lost
+
+
+def request_for_process(int count):
+    global process_request
+    process_request = count
+
+
+def request_for_thread(int count):
+    """Set the calling thread's own count, or 0 for none, and return the previous one."""
+    global thread_request
+    previous, thread_request = thread_request, count
+    return previous
+
+
+cpdef int size() noexcept:
+    if team_is_lost:
+        return 1
+    cdef int count = thread_request or process_request
+    if not count:
+        count = omp_get_num_procs()
+        if quota:
+            count = min(count, quota)
+    return min(count, omp_get_max_threads())
+
+
+def before_fork():
+    """End this thread's workers: the child would wait for ever for copies that do not exist."""
+    global threads_started
+    if not team_is_lost:
+        dismiss_team()
+        threads_started = 0
+
+
+def after_fork_in_child():
+    global callers, serial_until
+    callers = serial_until = 0
+
+
+cdef void* do_nothing(void* argument) noexcept nogil:
+    return argument
+
+
+cdef bint can_start(int threads) noexcept nogil:
+    """Try the threads ourselves first, because libgomp exits when it cannot start one."""
+    global threads_started
+    cdef pthread_t* trials
+    cdef int started = 0, i
+    if threads > threads_started:
+        trials = <pthread_t*>malloc(threads * sizeof(pthread_t))
+        while trials and started < threads:
+            if pthread_create(&trials[started], NULL, do_nothing, NULL):
+                break
+            started += 1
+        for i in range(started):
+            pthread_join(trials[i], NULL)
+        free(trials)
+        if started < threads:
+            return False
+    threads_started = threads
+    return True
+
+
+cdef int threads_for(double cost, bint alone) noexcept:
+    """The whole team or one thread: libgomp ends and restarts workers when the size changes."""
+    global last_contention, last_leader
+    cdef int64_t now = nanoseconds()
+    if not alone:
+        last_contention = now
+        return 1
+    if now < serial_until:
+        return 1
+    # Every leader keeps workers of its own, so callers that compete stay with one leader.
+    if now - last_contention < CONTENTION_MEMORY and pthread_self() != last_leader:
+        return 1
+    if now - last_call > STAYS_AWAKE and cost < WORTH_A_SLEEPING_TEAM:
+        return 1
+    cdef int threads = size()
+    if threads == 1 or cost < threads * (WORTH_A_WAITING_TEAM / 8.0) or not can_start(threads):
+        return 1
+    last_leader = pthread_self()
+    return threads
+
+
+cdef void learn(int64_t elapsed, int64_t serial_estimate) noexcept nogil:
+    """Back off if the team was slower than one thread, as it is when the cores are busy."""
+    global serial_until, patience
+    cdef int64_t lost = elapsed - serial_estimate
+    if lost > 0:
+        serial_until = nanoseconds() + min(patience * lost, <int64_t>LONGEST_BACK_OFF)
+        if lost > STAYS_AWAKE:
+            patience = min(4 * patience, MOST_PATIENCE)
+    elif nanoseconds() - serial_until > LONGEST_BACK_OFF // 10:
+        patience = LEAST_PATIENCE
+
+
+cdef struct Progress:
+    Py_ssize_t items
+    Py_ssize_t chunks
+    Py_ssize_t next_chunk
+    int64_t deadline
+    int status
+    Py_ssize_t leader_chunks
+    int64_t leader_finished
+
+
+cdef int work_in_default_state(Task task, Py_ssize_t first, Py_ssize_t last) noexcept nogil:
+    cdef FloatState callers_state
+    save_float_state(&callers_state)
+    reset_float_state()
+    cdef int status = task.work(first, last)
+    restore_float_state(&callers_state)
+    return status
+
+
+cdef void take_chunks(Task task, Progress* progress, Py_ssize_t chunk, bint leads) noexcept nogil:
+    """Work on `chunk`, then on unclaimed ones until they or the time run out."""
+    cdef Py_ssize_t length = progress.items // progress.chunks
+    cdef Py_ssize_t longer = progress.items % progress.chunks
+    cdef Py_ssize_t first, done = 0
+    cdef int64_t now = 0
+    cdef int status
+    while chunk < progress.chunks:
+        first = chunk * length + min(chunk, longer)
+        status = work_in_default_state(task, first, first + length + (chunk < longer))
+        if status:
+            atomic_or(&progress.status, status)
+        done += 1
+        now = nanoseconds()
+        if now > progress.deadline or progress.status & task.fatal:
+            break
+        chunk = atomic_add(&progress.next_chunk, 1)
+    finish_streaming()
+    if leads:
+        progress.leader_chunks, progress.leader_finished = done, now
+
+
+cdef void work_for_a_while(Task task, Progress* progress, int threads) noexcept nogil:
+    cdef int64_t started = nanoseconds()
+    cdef Py_ssize_t first = progress.next_chunk, done
+    cdef int member
+    progress.deadline = started + BETWEEN_SIGNAL_CHECKS
+    # Each thread starts on a chunk of its own, which a repeated call finds in that core's cache.
+    progress.next_chunk += threads
+    if threads == 1:
+        take_chunks(task, progress, first, True)
+        return
+    for member in prange(threads, num_threads=threads, schedule="static", chunksize=1):
+        take_chunks(task, progress, first + member, member == 0)
+    done = min(progress.next_chunk, progress.chunks) - first
+    learn(
+        nanoseconds() - started,
+        (progress.leader_finished - started) * done // progress.leader_chunks,
+    )
+
+
+cdef class Task:
+    """Work that is made of independent items."""
+
+    cdef int work(self, Py_ssize_t first, Py_ssize_t last) noexcept nogil:
+        """Do the items from `first` up to `last`, and return their status. Subclasses do."""
+        return 0
+
+    cdef int run(self, Py_ssize_t items, double cost) except -1:
+        """Do all items, on as many threads as pay, and return their statuses or-ed together."""
+        global last_call
+        if cost < WORTH_A_WAITING_TEAM:
+            return work_in_default_state(self, 0, items)
+
+        cdef bint alone = atomic_add(&callers, 1) == 0
+        cdef int threads = threads_for(cost, alone) if items > 1 else 1
+        cdef Progress progress
+        progress.items = items
+        progress.chunks = min(items, threads * (1 + <Py_ssize_t>(cost / (threads * CHUNK))))
+        progress.next_chunk = progress.status = 0
+        try:
+            while True:
+                with nogil:
+                    work_for_a_while(self, &progress, threads)
+                if progress.next_chunk >= progress.chunks or progress.status & self.fatal:
+                    return progress.status
+                if not self.uninterruptible:
+                    PyErr_CheckSignals()
+        finally:
+            last_call = nanoseconds()
+            atomic_add(&callers, -1)

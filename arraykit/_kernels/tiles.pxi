@@ -1,0 +1,126 @@
+# Reading and writing a tile of an operand as one contiguous, native run of elements.
+#
+# Data that is such a run already is used where it lies; the rest goes through a buffer. A tile
+# shorter than BLOCK is padded with copies of its first element, which raise no events of their
+# own. The memory that a kernel writes is never one of its inputs, so it may redo an element.
+
+cdef inline Py_ssize_t run_length(const Tile* tile) noexcept nogil:
+    return max(tile.size, <Py_ssize_t>BLOCK)
+
+
+cdef inline Kind kind_at(Walk walk, Py_ssize_t index) noexcept nogil:
+    return walk.table.operands[index].kind
+
+
+cdef inline Py_ssize_t capacity_for(Py_ssize_t itemsize) noexcept nogil:
+    return sizeof(Buffer) // itemsize
+
+
+cdef inline Box box_of(Walk walk, Py_ssize_t index, const Py_ssize_t* origin) noexcept nogil:
+    cdef Box box = Box(<char*>walk.table.operands[index].address, &walk.table.strides[index, 0])
+    cdef int axis
+    for axis in range(walk.rank):
+        box.data += origin[axis] * box.strides[axis]
+    return box
+
+
+cdef inline Box packed_box(
+    char* data, Py_ssize_t* strides, const Tile* tile, int rank, Py_ssize_t itemsize
+) noexcept nogil:
+    cdef int axis
+    strides[0] = itemsize
+    for axis in range(1, rank):
+        strides[axis] = strides[axis - 1] * tile.extent[axis - 1]
+    return Box(data, strides)
+
+
+cdef inline void pad(char* run, Py_ssize_t count, Py_ssize_t itemsize) noexcept nogil:
+    if count < BLOCK:
+        copy_line(run + count * itemsize, itemsize, run, 0, BLOCK - count, itemsize)
+
+
+cdef const char* gather(
+    Walk walk, Py_ssize_t index, const Tile* tile, Box source, Buffer* buffer
+) noexcept nogil:
+    cdef const Operand* operand = &walk.table.operands[index]
+    cdef Py_ssize_t strides[MAX_RANK]
+    cdef Py_ssize_t size = operand.itemsize, count = run_length(tile), i
+    cdef char* run = buffer.bytes
+    copy_box(packed_box(run, strides, tile, walk.rank, size), source, tile.extent, walk.rank, size)
+    pad(run, tile.size, size)
+    if operand.swapped:
+        swap_bytes(run, run, count * size, size_of(part_of(operand.kind)))
+    elif operand.kind == BOOL:
+        for i in range(count):
+            run[i] = run[i] != 0
+    return run
+
+
+cdef inline const char* fetch(
+    Walk walk, Py_ssize_t index, const Tile* tile, Buffer* buffer
+) noexcept nogil:
+    """The operand's elements in this tile, in its own kind."""
+    cdef const Operand* operand = &walk.table.operands[index]
+    cdef Box source = box_of(walk, index, tile.origin)
+    if operand.direct and tile.size >= BLOCK and operand.kind != BOOL:
+        return source.data
+    return gather(walk, index, tile, source, buffer)
+
+
+cdef inline const char* converted(
+    Kind kind, Kind source_kind, const char* source, Py_ssize_t count, Buffer* buffer
+) noexcept nogil:
+    if kind == source_kind:
+        return source
+    convert(kind, buffer.bytes, source_kind, source, count)
+    return buffer.bytes
+
+
+cdef inline char* destination(
+    Walk walk, const Tile* tile, Kind kind, Buffer* buffer
+) noexcept nogil:
+    """Where to compute this tile of the result as `kind`, before calling `put`."""
+    cdef const Operand* out = &walk.table.operands[OUT]
+    if walk.in_place or walk.streams or walk.dry or tile.size < BLOCK:
+        return buffer.bytes
+    return box_of(walk, OUT, tile.origin).data if out.direct and out.kind == kind else buffer.bytes
+
+
+cdef void put(Walk walk, const Tile* tile, Kind kind, const char* run) noexcept nogil:
+    """Write a run of `kind` to this tile of the result, unless it is there already."""
+    cdef const Operand* out = &walk.table.operands[OUT]
+    cdef Box target = box_of(walk, OUT, tile.origin)
+    cdef Py_ssize_t strides[MAX_RANK]
+    cdef Py_ssize_t size = out.itemsize
+    cdef Buffer buffer
+    cdef char* finished = <char*>run
+    if walk.dry:
+        return
+    if kind != out.kind:
+        finished = destination(walk, tile, out.kind, &buffer)
+        convert(out.kind, finished, kind, run, run_length(tile))
+    if finished == target.data:
+        return
+    if out.swapped:
+        swap_bytes(buffer.bytes, finished, tile.size * size, size_of(part_of(out.kind)))
+        finished = buffer.bytes
+    if not out.direct:
+        copy_box(
+            target, packed_box(finished, strides, tile, walk.rank, size), tile.extent, walk.rank, size
+        )
+    elif walk.streams:
+        stream_bytes(target.data, finished, tile.size * size)
+    else:
+        copy_bytes(target.data, finished, tile.size * size)
+
+
+cdef Py_ssize_t piece_at(
+    const int64_t* boundaries, Py_ssize_t pieces, Py_ssize_t position
+) noexcept nogil:
+    """The last of the pieces that starts at or before `position`."""
+    cdef Py_ssize_t first = 0, half
+    while pieces > 1:
+        half = pieces // 2
+        first += half if boundaries[first + half] <= position else 0
+        pieces -= half
+    return first

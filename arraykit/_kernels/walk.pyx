@@ -1,0 +1,283 @@
+"""The one walk over a result and any number of strided, broadcast inputs.
+
+A walk sorts the axes by the result's strides, merges those that all operands allow, and cuts
+what remains into tiles: boxes of a few thousand elements. An operation subclasses `Walk` and
+says in `visit` what is done to one tile.
+"""
+
+cimport cython
+cimport numpy as cnp
+from cython.view cimport array as owned_array
+from libc.stdint cimport uintptr_t
+from libc.stdlib cimport free, labs, malloc
+
+from arraykit._kernels.kinds cimport DRY, INT128, OTHER, RUNNING, kind_of
+from arraykit._kernels.system cimport raised_events
+
+cnp.import_array()
+
+cdef enum:
+    CACHE_LINE = 64
+    SPARE_OPERANDS = 512
+    SPARE_RANK = 8
+    BYTES_PER_NANOSECOND = 80  # what one core moves within its cache
+    TILE_MULTIPLE = 64  # elements; keeps the tiles of a row aligned alike
+
+cdef Py_ssize_t streaming_threshold = 0
+
+
+def stream_from(Py_ssize_t size):
+    """Set the size in bytes from which results are written past the cache."""
+    global streaming_threshold
+    streaming_threshold = size
+
+
+@cython.final
+@cython.no_gc
+cdef class Table:
+    def __cinit__(self, Py_ssize_t count, int rank):
+        cdef Operand* memory = <Operand*>malloc(count * sizeof(Operand))
+        if not memory:
+            raise MemoryError(f"cannot describe {count} operands")
+        cdef owned_array operands = <Operand[:count]>memory
+        operands.callback_free_data = free
+        self.operands = operands
+        self.strides = owned_array((count, rank), sizeof(Py_ssize_t), "l")
+
+
+# Acquiring a memoryview takes as long as a small call, so small walks pass their tables on.
+cdef list spare_tables = []
+
+
+cdef Table take_table(Py_ssize_t count, int rank):
+    if count > SPARE_OPERANDS or rank > SPARE_RANK:
+        return Table(count, rank)
+    try:
+        return spare_tables.pop()
+    except IndexError:
+        return Table(SPARE_OPERANDS, SPARE_RANK)
+
+
+cdef int sort_axes(cnp.ndarray out, int seam, int* axes) noexcept:
+    """List the axes that matter, from the fastest, and return how many there are."""
+    cdef int axis, place, rank = 0
+    for axis in range(out.ndim - 1, -1, -1):
+        if out.shape[axis] == 1 and axis != seam:
+            continue
+        place = rank
+        while place and labs(out.strides[axes[place - 1]]) > labs(out.strides[axis]):
+            axes[place] = axes[place - 1]
+            place -= 1
+        axes[place] = axis
+        rank += 1
+    return rank
+
+
+cdef inline Py_ssize_t stride_along(cnp.ndarray array, int axis) noexcept:
+    return array.strides[axis] if axis >= 0 and array.shape[axis] != 1 else 0
+
+
+cdef inline Py_ssize_t ceiling_ratio(Py_ssize_t a, Py_ssize_t b) noexcept nogil:
+    return 1 if a <= b else (a + b - 1) // b
+
+
+@cython.no_gc
+cdef class Walk(Task):
+    def __dealloc__(self):
+        if self.table is not None and self.table.operands.shape[0] == SPARE_OPERANDS:
+            if self.table.strides.shape[1] == SPARE_RANK:
+                spare_tables.append(self.table)
+
+    cdef int plan(
+        self, cnp.ndarray out, list inputs, int seam=NO_AXIS, bint stacked=False
+    ) except -1:
+        """Describe the operands, which the caller has validated and keeps alive.
+
+        Inputs broadcast against `out`, or are its pieces along the axis `seam`, which they
+        lack if they are `stacked`.
+        """
+        cdef int axes[MAX_RANK]
+        cdef int rank = sort_axes(out, seam, axes), place, axis
+        cdef Py_ssize_t index
+        cdef cnp.ndarray array
+        cdef Operand* operand
+
+        self.count = len(inputs) + 1
+        self.rank = max(rank, 1)
+        self.table = take_table(self.count, self.rank)
+        self.size = self.shape[0] = self.seam_scale = 1
+        self.seam = NO_AXIS
+        for place in range(rank):
+            self.shape[place] = out.shape[axes[place]]
+            self.size *= self.shape[place]
+            if axes[place] == seam:
+                self.seam = place
+
+        for index in range(self.count):
+            array = out if index == OUT else <cnp.ndarray>inputs[index - 1]
+            operand = &self.table.operands[index]
+            operand.address = <uintptr_t>array.data
+            operand.kind = kind_of(array)
+            if operand.kind == OTHER:
+                operand.kind = INT128  # validation lets no other dtype through
+            operand.itemsize = cnp.PyArray_ITEMSIZE(array)
+            operand.swapped = cnp.PyArray_ISBYTESWAPPED(array) and operand.itemsize > 1
+            operand.direct = cnp.PyArray_ISALIGNED(array) and not operand.swapped
+            self.widest = max(self.widest, operand.itemsize)
+            self.bytes_moved += operand.itemsize * self.size if index == OUT or seam < 0 else 0
+            self.in_place |= index != OUT and array.data == out.data
+            self.table.strides[index, 0] = operand.itemsize
+            for place in range(rank):
+                axis = axes[place]
+                if stacked and index != OUT:
+                    axis = NO_AXIS if axis == seam else axis - (axis > seam)
+                else:
+                    axis -= out.ndim - array.ndim
+                self.table.strides[index, place] = stride_along(array, axis)
+                if place == self.seam:
+                    operand.thin = axis == NO_AXIS or array.shape[axis] <= 1
+        if self.rank > 1:
+            self.merge_axes()
+        return 0
+
+    cdef void set_mode(self, int fatal, int mode) noexcept:
+        self.fatal = fatal
+        self.dry = mode & DRY
+        self.uninterruptible = mode & RUNNING and self.in_place
+
+    cdef void merge_axes(self) noexcept:
+        cdef int last = 0, axis, seam = self.seam
+        cdef Py_ssize_t index, stride
+        cdef bint merges
+        for axis in range(1, self.rank):
+            merges = axis - 1 != seam
+            for index in range(self.count):
+                stride = self.table.strides[index, axis]
+                if axis == seam and self.table.operands[index].thin:
+                    continue
+                if not merges or stride != self.table.strides[index, last] * self.shape[last]:
+                    merges = False
+                    break
+            if merges:
+                if axis == seam:
+                    self.seam_scale = self.shape[last]
+                self.shape[last] *= self.shape[axis]
+            else:
+                last += 1
+                self.shape[last] = self.shape[axis]
+                for index in range(self.count):
+                    self.table.strides[index, last] = self.table.strides[index, axis]
+            if axis == seam:
+                self.seam = last
+        self.rank = last + 1
+
+    cdef int crossing_axis(self) noexcept:
+        """The fastest axis of some input that is laid out across the result, or 0."""
+        cdef Py_ssize_t index, least, stride
+        cdef int axis, fastest = 0
+        for index in range(1, self.count):
+            least = labs(self.table.strides[index, 0])
+            for axis in range(1, self.rank):
+                stride = labs(self.table.strides[index, axis])
+                if 0 < stride < least:
+                    least, fastest = stride, axis
+            if fastest:
+                break
+        return fastest
+
+    cdef Py_ssize_t cut(self, Py_ssize_t capacity, Py_ssize_t row_limit) noexcept:
+        """Choose the shape of a tile, and return the number of tiles."""
+        cdef int axis, across = self.crossing_axis() if self.rank > 1 else 0
+        cdef Py_ssize_t room = capacity, tiles = 1, limit, parts, side = TILE_MULTIPLE // 2
+        if across:
+            # Nearly square tiles use whole cache lines of both layouts.
+            while 2 * side * side <= capacity:
+                side *= 2
+            self.tile_shape[across] = min(
+                self.shape[across], max(capacity // min(self.shape[0], side), 1)
+            )
+            room //= self.tile_shape[across]
+        for axis in range(self.rank):
+            if axis == 0 or axis != across:
+                limit = min(room, row_limit) if axis == 0 else room
+                self.tile_shape[axis] = min(self.shape[axis], limit)
+                if axis == 0 and self.shape[0] > limit >= TILE_MULTIPLE:
+                    # Equal parts leave no sliver at the end of each row.
+                    parts = ceiling_ratio(self.shape[0], limit & -TILE_MULTIPLE)
+                    limit = ceiling_ratio(self.shape[0], parts)
+                    self.tile_shape[0] = (limit + TILE_MULTIPLE - 1) & -TILE_MULTIPLE
+                if axis + 1 < self.rank:
+                    room //= self.tile_shape[axis]
+        if self.rank == 1 and self.size > 4 * capacity:
+            self.skew = self.table.operands[OUT].address % CACHE_LINE
+            self.skew //= self.table.operands[OUT].itemsize
+            self.skew %= self.tile_shape[0]
+        for axis in range(self.rank):
+            tiles *= ceiling_ratio(self.shape[axis] + self.skew, self.tile_shape[axis])
+        return tiles
+
+    cdef int go(self, Py_ssize_t capacity, double cost, Py_ssize_t row_limit=0) except -1:
+        """Visit tiles of at most `capacity` elements, and return their status.
+
+        `cost` is the nanoseconds of arithmetic for an element of the result. A tile spans at
+        most `row_limit` elements of the fastest axis.
+        """
+        if self.size == 0:
+            return 0
+        cdef Py_ssize_t tiles = self.cut(capacity, row_limit or capacity)
+        cdef Py_ssize_t index, span, gathered = 0
+        cdef int axis
+        cdef bint whole
+        cdef Operand* operand
+        for index in range(self.count):
+            operand = &self.table.operands[index]
+            span, whole = operand.itemsize, True
+            for axis in range(self.rank):
+                if self.tile_shape[axis] > 1:
+                    operand.direct &= whole and self.table.strides[index, axis] == span
+                span *= self.shape[axis]
+                whole &= self.tile_shape[axis] == self.shape[axis]
+            gathered += not operand.direct and labs(self.table.strides[index, 0]) != 0
+        self.streams = (
+            self.size * self.table.operands[OUT].itemsize >= streaming_threshold
+            and not self.in_place
+        )
+        cost += 0.2 * (gathered if self.seam == NO_AXIS else gathered > 0)
+        return self.run(
+            tiles, self.size * cost + self.bytes_moved * (1.0 / BYTES_PER_NANOSECOND)
+        )
+
+    cdef int work(self, Py_ssize_t first, Py_ssize_t last) noexcept nogil:
+        cdef Tile tile
+        cdef Py_ssize_t corner[MAX_RANK]
+        cdef Py_ssize_t rest = first, along, _
+        cdef int axis, status = 0
+        for axis in range(self.rank):
+            corner[axis] = -self.skew
+            if rest:
+                along = ceiling_ratio(self.shape[axis] + self.skew, self.tile_shape[axis])
+                corner[axis] += rest % along * self.tile_shape[axis]
+                rest //= along
+
+        for _ in range(first, last):
+            tile.size = 1
+            for axis in range(self.rank):
+                tile.origin[axis] = max(corner[axis], 0)
+                tile.extent[axis] = (
+                    min(corner[axis] + self.tile_shape[axis], self.shape[axis]) - tile.origin[axis]
+                )
+                tile.size *= tile.extent[axis]
+            status |= self.visit(&tile)
+            status |= raised_events()
+            if status & self.fatal:
+                break
+            for axis in range(self.rank):
+                corner[axis] += self.tile_shape[axis]
+                if corner[axis] < self.shape[axis]:
+                    break
+                corner[axis] = 0
+        return status
+
+    cdef int visit(self, const Tile* tile) noexcept nogil:
+        """Compute one tile of the result, and return its status. Subclasses do."""
+        return 0

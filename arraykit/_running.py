@@ -1,0 +1,114 @@
+"""A sum whose operands arrive one at a time."""
+
+from typing import Any
+
+import numpy as np
+
+from arraykit._dispatch import kernels
+from arraykit._dtypes import (
+    COMPLEX,
+    COMPLEX128,
+    FLOAT,
+    FLOAT64,
+    INT64,
+    level_of,
+    level_of_types,
+)
+from arraykit._kernels.arrays import Survey, survey
+from arraykit._kernels.status import INTEGER_OVERFLOW, RUNNING, TOO_COARSE, WATCH, report_events
+from arraykit._operands import Array, Shape, broadcast_shape, gather
+from arraykit._results import check_out_shape, new_result
+from arraykit._summation import (
+    INT128,
+    checked_divisor,
+    large_integer,
+    result_dtype,
+    too_coarse,
+    unequal_shape,
+    write_sum,
+)
+
+_INTEGER_TOTALS = (np.dtype(np.int32), INT64, INT128)
+
+
+class RunningSum:
+    """Integers are kept exactly, in the narrowest total that has held them; the rest in float64."""
+
+    def __init__(self, broadcast: bool = True) -> None:
+        self.broadcast = broadcast
+        self.total: Array | None = None
+        self.types = 0
+        self.count = 0
+        self.weight = 0.0
+        self.weighted = False
+        self.coarse = False  # an integer past 2**53 was rounded
+
+    def add(self, item: Any, weight: float | None, index: int, keep_total: bool = False) -> None:
+        """With `keep_total`, even a floating-point event that raises changes nothing."""
+        found = gather((item,), index)
+        types = self.types | found.types
+        weighted = self.weighted or weight is not None
+        level = level_of_types(types)
+        exact = level < FLOAT and not weighted
+        operand = found.arrays[0] if found.complete else large_integer(item, index, exact)
+        shape = operand.shape
+        if self.total is not None and shape != self.total.shape:
+            if not self.broadcast:
+                raise unequal_shape(f"operand {index}", shape, self.total.shape)
+            shape = broadcast_shape([self.total, operand], index - 1)
+        weight = 1.0 if weight is None else weight
+        if exact:
+            self._add_exactly(operand, shape)
+        else:
+            self._add_floats(operand, weight, shape, level, keep_total)
+        self.types = types
+        self.weighted = weighted
+        self.count += 1
+        self.weight += weight
+
+    def _terms(self, operand: Array) -> Survey:
+        return survey([operand] if self.total is None else [self.total, operand])
+
+    def _add_exactly(self, operand: Array, shape: Shape) -> None:
+        total = self.total
+        if total is not None and total.shape == shape and operand.itemsize <= total.itemsize:
+            if not kernels.add_integers(total, [total, operand], 0, 0, RUNNING):
+                return
+            # What wrapped around wraps back, which is cheaper than checking every add first.
+            np.subtract(total, operand, out=total, dtype=total.dtype, casting="unsafe")
+        terms = self._terms(operand)
+        for dtype in _INTEGER_TOTALS:
+            if dtype.itemsize >= max(array.itemsize for array in terms.arrays):
+                wider = new_result(terms, shape, dtype)
+                if not kernels.add_integers(wider, terms.arrays, 0, INTEGER_OVERFLOW, 0):
+                    self.total = wider
+                    return
+
+    def _add_floats(
+        self, operand: Array, weight: float, shape: Shape, level: int, keep_total: bool
+    ) -> None:
+        dtype = COMPLEX128 if level == COMPLEX else FLOAT64
+        total = self.total
+        terms = [operand] if total is None else [total, operand]
+        weights = [weight] if total is None else [1.0, weight]
+        if total is None or keep_total or total.shape != shape or total.dtype != dtype:
+            total = new_result(survey(terms), shape, dtype)
+        mode = RUNNING | WATCH if level < FLOAT else RUNNING
+        status = kernels.add_floats(total, terms, weights, 1.0, 0, mode)
+        if status:
+            report_events("add_n", status)
+            self.coarse |= bool(status & TOO_COARSE)
+        self.total = total
+
+    def result(self, mean: bool, dtype: Any, out: Any, wrap: bool) -> Any:
+        if self.total is None:
+            raise ValueError("there are no operands: at least one array is needed")
+        chosen = result_dtype(self.types, mean or self.weighted, dtype, out)
+        if out is not None and not self.broadcast:
+            check_out_shape(out, self.total.shape)
+        divisor = checked_divisor(self.weight) if mean else None
+        if self.coarse and level_of(chosen) < FLOAT:
+            raise too_coarse(chosen)
+        weights = [1.0] if self.weighted else None
+        found = survey([self.total])
+        return write_sum(found, self.total.shape, chosen, out, weights, divisor, wrap, 0)

@@ -1,0 +1,2 @@
+version: str
+compiler: str

@@ -1,0 +1,57 @@
+# The Python layer is compiled as it stands, which halves the time of a small call. Its source is
+# installed too, for type checkers and tracebacks.
+compiled = [
+  '_dtypes',
+  '_join',
+  '_nest',
+  '_offsets',
+  '_operands',
+  '_packing',
+  '_power',
+  '_range',
+  '_results',
+  '_running',
+  '_split',
+  '_sum',
+  '_summation',
+  '_weights',
+  '_interop/_adapter',
+  '_interop/_torch',
+]
+
+install_subdir(
+  '.',
+  install_dir: py.get_install_dir() / 'arraykit',
+  strip_directory: true,
+  install_tag: 'python-runtime',
+  exclude_directories: ['_kernels', '__pycache__', '_interop/__pycache__'],
+  exclude_files: ['meson.build', '_version.py.in', '_version.pyi'],
+)
+
+configure_file(
+  input: '_version.py.in',
+  output: '_version.py',
+  configuration: {
+    'VERSION': meson.project_version(),
+    'COMPILER': cc.get_id() + ' ' + cc.version(),
+  },
+  install_dir: py.get_install_dir() / 'arraykit',
+  install_tag: 'python-runtime',
+)
+
+subdir('_kernels')
+
+foreach module : compiled
+  name = fs.name(module)
+  py.extension_module(
+    name,
+    custom_target(
+      input: module + '.py',
+      output: name + '.c',
+      command: [cythonize, python_args],
+    ),
+    override_options: ['optimization=2'],
+    subdir: fs.parent('arraykit' / module),
+    install: true,
+  )
+endforeach

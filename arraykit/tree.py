@@ -1,0 +1,194 @@
+"""Sums, means, stacks and vectors of trees: nests of mappings, lists and tuples of arrays.
+
+All trees of a call must have the same keys and lengths, and matching leaves the same shape; the
+order of keys may differ. The result has the first tree's structure, container types and key
+order. Python numbers are 0-d leaves. Any other leaf, such as None or a string, must be equal in
+all trees, and passes through.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from arraykit import _join, _sum
+from arraykit._dtypes import BOOL, FLOAT, DType, level_of_types, promote
+from arraykit._interop import Tensors
+from arraykit._kernels.arrays import survey
+from arraykit._nest import Path, build, describe, matching_leaves, take_apart
+from arraykit._operands import gather, held_items
+from arraykit._packing import Layout, pack
+from arraykit._running import RunningSum
+from arraykit._summation import natural_dtype
+from arraykit._weights import weight_list, with_weights
+
+__all__ = ["Layout", "add_n", "mean_n", "pack", "stack"]
+
+
+def add_n(trees: Iterable[Any], *, weights: Iterable[Any] | None = None) -> Any:
+    """Add trees, leaf by leaf, as `arraykit.add_n` does.
+
+    Parameters
+    ----------
+    trees : iterable of tree
+        At least one. An iterator is streamed.
+    weights : iterable of float, optional
+        One real number a tree.
+
+    Returns
+    -------
+    tree
+        Leaves keep their dtype, so weighted integers round to nearest; differing dtypes promote,
+        and bools are counted.
+
+    Examples
+    --------
+    >>> ak.tree.add_n([{"w": np.ones(2), "n": 1}, {"n": 2, "w": np.ones(2)}])
+    {'w': array([2., 2.]), 'n': array(3)}
+    """
+    return _sum_of_trees(trees, weights, mean=False)
+
+
+def mean_n(trees: Iterable[Any], *, weights: Iterable[Any] | None = None) -> Any:
+    """Average trees, leaf by leaf, as `arraykit.mean_n` does.
+
+    Parameters
+    ----------
+    trees : iterable of tree
+        At least one. An iterator is streamed.
+    weights : iterable of float, optional
+        One real number a tree.
+
+    Returns
+    -------
+    tree
+        Leaves keep their dtype, so integers round to nearest and bools take the majority (False
+        on a tie); differing dtypes promote.
+
+    Examples
+    --------
+    >>> states = [{"w": np.zeros(2), "steps": 3}, {"w": np.ones(2), "steps": 7}]
+    >>> ak.tree.mean_n(states, weights=[1, 3])
+    {'w': array([0.75, 0.75]), 'steps': array(6)}
+    """
+    return _sum_of_trees(trees, weights, mean=True)
+
+
+def stack(trees: Iterable[Any], axis: int = 0) -> Any:
+    """Stack trees, leaf by leaf, as `arraykit.stack` does.
+
+    Parameters
+    ----------
+    trees : iterable of tree
+        At least one. The leaves of an iterator's trees are copied as they arrive.
+    axis : int, default 0
+        The place of the new axis in each leaf.
+
+    Returns
+    -------
+    tree
+
+    Examples
+    --------
+    >>> ak.tree.stack([{"reward": 1.0, "done": False}, {"reward": 0.5, "done": True}])
+    {'reward': array([1. , 0.5]), 'done': array([False,  True])}
+    """
+    held = held_items(trees, "trees")
+    if held is None:
+        held = [_snapshot(tree) for tree in trees]
+    return _map_leaves(partial(_join.stack, axis=axis), held)
+
+
+def _snapshot(tree: Any) -> Any:
+    """A copy that outlasts a reader's reuse of its buffers."""
+    structure, leaves, paths = take_apart(tree)
+    copies = [_at(path, _copied, leaf) for path, leaf in zip(paths, leaves, strict=True)]
+    return build(structure, iter(copies))
+
+
+def _copied(leaf: Any) -> Any:
+    return leaf if np.isscalar(leaf) and not isinstance(leaf, memoryview) else _join.stack([leaf])[0, ...]
+
+
+def _at(path: Path, function: Callable[..., Any], *arguments: Any) -> Any:
+    """Call a function for one leaf, and name the leaf in its errors."""
+    try:
+        return function(*arguments)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise type(error)(f"at {describe(path)}: {error}") from None
+
+
+def _no_trees() -> ValueError:
+    return ValueError("there are no operands: at least one tree is needed")
+
+
+def _map_leaves(function: Callable[[list[Any]], Any], trees: Sequence[Any]) -> Any:
+    """The tree of `function(leaves)`, for the leaves that the trees have in each place."""
+    if not trees:
+        raise _no_trees()
+    structure, first, paths = take_apart(trees[0])
+    rows = [first, *[matching_leaves(structure, trees[i], i) for i in range(1, len(trees))]]
+    results = [
+        _at(path, function, column)
+        for path, column in zip(paths, zip(*rows, strict=True), strict=True)
+    ]
+    return build(structure, iter(results))
+
+
+@cache
+def _kept_dtype(types: int, mean: bool) -> DType | None:
+    """The dtype that keeps integer leaves integers, or None for the usual rule."""
+    if level_of_types(types) >= FLOAT:
+        return None
+    return promote(types) if mean and level_of_types(types) == BOOL else natural_dtype(types, False)
+
+
+def _sum_of_leaves(weights: list[float] | None, mean: bool, leaves: Sequence[Any]) -> Any:
+    tensors = Tensors()
+    found = survey(leaves)
+    if not found.complete:
+        leaves = tensors.unwrap_each(leaves)
+        found = gather([np.empty(0, x.dtype) if hasattr(x, "chunks") else x for x in leaves])
+    function = _sum.mean_n if mean else _sum.add_n
+    result = function(leaves, weights=weights, dtype=_kept_dtype(found.types, mean), broadcast=False)
+    return tensors.wrap(np.asarray(result) if isinstance(result, np.generic) else result)
+
+
+def _sum_of_trees(trees: Any, weights: Any, mean: bool) -> Any:
+    weights = Tensors().unwrap(weights, "weights")
+    held = held_items(trees, "trees")
+    if held is not None:
+        listed = None if weights is None or not held else weight_list(weights, len(held))
+        return _map_leaves(partial(_sum_of_leaves, listed, mean), held)
+
+    totals: list[_LeafTotal] = []
+    index = 0
+    for tree, weight in with_weights(trees, weights):
+        if index == 0:
+            structure, leaves, paths = take_apart(tree)
+            totals = [_LeafTotal() for _ in paths]
+        else:
+            leaves = matching_leaves(structure, tree, index)
+        for place, path in enumerate(paths):
+            _at(path, totals[place].add, leaves[place], weight)
+        del tree, leaves
+        index += 1  # noqa: SIM113  (`enumerate` would keep the tree)
+    if index == 0:
+        raise _no_trees()
+    totals.reverse()  # so that each is freed as soon as it is read
+    return build(structure, iter([_at(path, totals.pop().read, mean) for path in paths]))
+
+
+class _LeafTotal:
+    def __init__(self) -> None:
+        self._running = RunningSum(broadcast=False)
+        self._tensors = Tensors()
+
+    def add(self, leaf: Any, weight: float | None) -> None:
+        index = self._running.count
+        self._running.add(self._tensors.unwrap(leaf, index), weight, index)
+
+    def read(self, mean: bool) -> Any:
+        dtype = _kept_dtype(self._running.types, mean)
+        return self._tensors.wrap(np.asarray(self._running.result(mean, dtype, None, False)))

@@ -32,6 +32,7 @@ add_project_arguments(
   cc.get_supported_arguments(
     '-ffp-contract=off',
     '-fno-math-errno',
+    '-fno-plt',
     '-fno-strict-aliasing',
     '-fwrapv',
     '-Wno-psabi',
@@ -47,6 +48,7 @@ directives = {
 kernel_directives = {
   'boundscheck': get_option('bounds_checks'),
   'initializedcheck': get_option('bounds_checks'),
+  'binding': false,
   'cdivision': true,
   'wraparound': false,
 }

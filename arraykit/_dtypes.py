@@ -1,12 +1,12 @@
 """The supported dtypes, and the promotion of a survey's set of types to one of them."""
 
 from collections.abc import Iterable
-from functools import cache
 from typing import Any
 
 import numpy as np
 
 from arraykit._kernels.arrays import WEAK_TYPES
+from arraykit._memo import memoised
 
 DType = np.dtype[Any]
 
@@ -56,28 +56,28 @@ def dtype_named(name: str) -> DType:
     return np.dtype(name)
 
 
-@cache
+@memoised
 def level_of_types(types: int) -> int:
     names = " ".join(type_names(types))
     return max((level for level, word in enumerate(_LEVEL_NAMES) if word in names), default=BOOL)
 
 
-@cache
+@memoised
 def name_of_dtype(dtype: DType) -> str:
     return dtype.name  # which NumPy works out anew each time, in Python
 
 
-@cache
+@memoised
 def is_supported(dtype: DType) -> bool:
     return dtype.name in NAMES
 
 
-@cache
+@memoised
 def level_of(dtype: DType) -> int:
     return level_of_types(_BITS[dtype.name])
 
 
-@cache
+@memoised
 def integer_limits(dtype: DType) -> tuple[int, int]:
     return (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
 
@@ -86,7 +86,7 @@ def unsupported(what: str, dtype: DType) -> TypeError:
     return TypeError(f"{what} has dtype {dtype}, but the supported dtypes are {', '.join(NAMES)}")
 
 
-@cache
+@memoised
 def promote(types: int) -> DType:
     """NumPy's result type for all the types at once."""
     strong = [name for name in NAMES if types & _BITS[name]]
@@ -99,17 +99,17 @@ def promote(types: int) -> DType:
     return dtype_named("bfloat16") if common == np.float16 else common
 
 
-@cache
-def _native(dtype: DType) -> DType:
-    return dtype if dtype.isnative else np.dtype(dtype.type)
+@memoised
+def _native_if_supported(dtype: DType) -> DType | None:
+    return dtype_named(dtype.name) if is_supported(dtype) else None
 
 
 def requested(dtype: Any, out: Any) -> DType:
     """The native result dtype that `dtype` and `out` ask for; one of them is not None."""
-    chosen = np.dtype(dtype) if out is None else out.dtype
-    if not is_supported(chosen):
-        raise unsupported("the result" if out is None else "out", chosen)
-    chosen = _native(chosen)
+    given = np.dtype(dtype) if out is None else out.dtype
+    chosen = _native_if_supported(given)
+    if chosen is None:
+        raise unsupported("the result" if out is None else "out", given)
     if out is not None and dtype is not None and requested(dtype, None) != chosen:
         raise disagreement(dtype, out)
     return chosen
@@ -132,9 +132,11 @@ def requested_for(types: int, dtype: Any, out: Any) -> DType:
 
 
 def wraps(overflow: str) -> bool:
-    if overflow not in ("raise", "wrap"):
+    if overflow == "raise":
+        return False
+    if overflow != "wrap":
         raise ValueError(f"overflow must be 'raise' or 'wrap', not {overflow!r}")
-    return overflow == "wrap"
+    return True
 
 
 def does_not_fit(what: str, dtype: DType, other_way: str | None = None) -> OverflowError:

@@ -130,7 +130,7 @@ def stack(
     found = _gather_pieces(arrays, False)
     pieces = found.arrays
     first = pieces[0].shape
-    if found.shape != first or (first and found.has_scalars):
+    if found.common_shape() != first or (first and found.has_scalars):
         for index, piece in enumerate(pieces):
             if piece.shape != first:
                 raise ValueError(
@@ -203,12 +203,11 @@ def _join(
     elif found.c_order or axis is None:
         target = empty(shape, chosen)
     else:
-        combine: Any = np.stack if stacked else np.concatenate
-        target = empty(shape, chosen, axes_like(pieces, lambda corners: combine(corners * 2, axis)))
+        target = empty(shape, chosen, _axes_of_join(pieces, axis, stacked))
 
     fatal = 0 if casting == "unsafe" else INTEGER_OVERFLOW
     if axis is None:
-        status = join_flattened(target, found, edges, fatal)
+        status = _join_flattened(target, found, edges, fatal)
     else:
         status = kernels.join(target, pieces, edges, axis, stacked, fatal)
     if status and status & fatal:
@@ -220,7 +219,12 @@ def _join(
     return target if out is None else out  # type: ignore[no-any-return]
 
 
-def join_flattened(target: Array, found: Survey, edges: Array, fatal: int) -> int:
+def _axes_of_join(pieces: list[Array], axis: int, stacked: bool) -> list[int]:
+    combine: Any = np.stack if stacked else np.concatenate
+    return axes_like(pieces, lambda corners: combine(corners * 2, axis))
+
+
+def _join_flattened(target: Array, found: Survey, edges: Array, fatal: int) -> int:
     """Copy each piece in C order to its part of a vector, and return the status."""
     if found.flat:
         return kernels.join(target, [p.reshape(-1) for p in found.arrays], edges, 0, False, fatal)

@@ -16,7 +16,8 @@ def _cache_capacity() -> int:
 cache_capacity = _cache_capacity()
 memory.set_capacity(cache_capacity)
 
-# A smaller result may still be in the processor's cache when its caller first reads it.
+# Once a call moves more than this, the start of its result has left the processor's cache by the
+# time the caller reads it, so nothing is lost by not putting it there.
 streaming_threshold = _limits.largest_cache() or _USUAL_CPU_CACHE
 walk.stream_from(streaming_threshold)
 

@@ -62,9 +62,12 @@ def _checked_shape(shape: Any, index: int) -> Shape:
     return extents
 
 
-def _shape_of_any(item: Any, index: int) -> Shape:
-    shape = item.shape if hasattr(item, "shape") else as_array(item, f"operand {index}").shape
-    return _checked_shape(shape, index)
+def _shapes_of(items: Iterable[Any]) -> list[Any]:
+    shapes = []
+    for index, item in enumerate(items):
+        shape = item.shape if hasattr(item, "shape") else as_array(item, f"operand {index}").shape
+        shapes.append(_checked_shape(shape, index))
+    return shapes
 
 
 def concat_offset(
@@ -113,10 +116,11 @@ def concat_offset(
         check_collection(given, "arrays" if shapes is None else "shapes")
     if shapes is not None:
         items = [_checked_shape(shape, index) for index, shape in enumerate(given)]
-    elif type(given) in (list, tuple) and (found := survey(given)).complete:
-        items = found.arrays
+    elif type(given) in (list, tuple):
+        found = survey(given)
+        items = found.arrays if found.complete else _shapes_of(given)
     else:
-        items = [_shape_of_any(item, index) for index, item in enumerate(given)]
+        items = _shapes_of(given)
     edges, axis = boundaries_along(items, axis)
     offsets = np.zeros((len(items), len(_shape(items[0]))), np.int64)
     offsets[:, axis] = edges[:-1]

@@ -42,7 +42,7 @@ def refuse_if_special(value: Any, name: str) -> None:
         return
     conversion = _CONVERSIONS.get(kind.__module__.partition(".")[0], "np.asarray(x)")
     if isinstance(value, np.ma.MaskedArray):
-        conversion = "x.filled(fill_value)"
+        conversion = "np.ma.filled(x, fill_value)"
     raise TypeError(
         f"{name} is a {kind.__name__}, whose meaning a plain array would lose; write {conversion}"
     )

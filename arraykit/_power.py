@@ -1,7 +1,6 @@
 """Powers."""
 
 import sys
-from functools import cache
 from typing import Any, Literal
 
 import numpy as np
@@ -25,7 +24,9 @@ from arraykit._dtypes import (
     wraps,
 )
 from arraykit._interop import adapted
+from arraykit._kernels.arrays import Survey
 from arraykit._kernels.status import DRY, INTEGER_OVERFLOW, NEGATIVE_EXPONENT, report_events
+from arraykit._memo import memoised
 from arraykit._operands import Array, as_array, broadcast_shape, gather
 from arraykit._results import check_out, check_out_shape, new_result, safe_target
 
@@ -104,7 +105,7 @@ def power(
     if not found.complete:
         _convert_large_integers(inputs, chosen, wrap)
 
-    shape = found.shape
+    shape = found.common_shape()
     if where is not True:
         inputs.append(_mask(where, out))
         shape = None
@@ -120,7 +121,7 @@ def power(
 
     status = 0
     if level == FLOAT:
-        status = _real_power(target, inputs, x2)
+        status = _real_power(target, found, x2)
     elif level <= INTEGER:
         _integer_power(target, inputs, wrap, in_place)
     else:
@@ -135,7 +136,7 @@ def power(
     return target if shape else target[()]
 
 
-@cache
+@memoised
 def _natural_dtype(types: int) -> DType | None:
     """None for uint64 with a signed type, where the base decides."""
     common, level = promote(types), level_of_types(types)
@@ -173,13 +174,17 @@ def _convert_large_integers(inputs: list[Any], dtype: DType, wrap: bool) -> None
             raise does_not_fit("the power", dtype, WRAP_OPTION)
 
 
-def _real_power(target: Array, inputs: list[Array], given_exponent: Any) -> int:
+def _real_power(target: Array, found: Survey, given_exponent: Any) -> int:
+    inputs = found.arrays
     base = exponent = None
     is_odd = False
-    if inputs[1].ndim == 0:
+    if type(given_exponent) is float:
+        exponent = given_exponent
+        is_odd = abs(exponent) % 2 == 1
+    elif found.has_scalars and inputs[1].ndim == 0:
         exponent = inputs[1].item()
-        is_odd = (given_exponent if type(given_exponent) is int else exponent) % 2 == 1
-    elif inputs[0].ndim == 0:
+        is_odd = abs(given_exponent if type(given_exponent) is int else exponent) % 2 == 1
+    elif found.has_scalars:
         base = inputs[0].item()
     else:
         return kernels.real_power(target, inputs, None, None, False)

@@ -1,6 +1,5 @@
 """Evenly spaced values."""
 
-import math
 import operator
 import sys
 from fractions import Fraction
@@ -35,8 +34,7 @@ Number = int | float
 
 _EPSILON = {"float16": 2.0**-10, "bfloat16": 2.0**-7, "float32": 2.0**-23, "float64": 2.0**-52}
 _DOUBLE_EPSILON = sys.float_info.epsilon
-_EXACT_IN_DOUBLE = 2**53
-_LONGEST = sys.maxsize // 16
+_LONGEST = 2**59  # elements of 16 bytes that fill the address space
 _INT64_MIN, _INT64_MAX = -(2**63), 2**63 - 1
 
 
@@ -124,6 +122,8 @@ def arange(
         raise TypeError("arange needs either stop or num, and not both")
     if out is not None:
         check_out(out)
+    if dtype is not None:
+        dtype = np.dtype(dtype)
     if involves_time(start, stop, step, dtype, out):
         return _time_range(start, stop, step, dtype, num, endpoint, out)
     chosen = None if dtype is None and out is None else requested(dtype, out)
@@ -162,10 +162,10 @@ def _as_number(value: Any, name: str, epsilon: float) -> tuple[Number, float]:
             if level_of(array.dtype) <= INTEGER:
                 return int(value), epsilon
             own = _EPSILON[array.dtype.name]
-        value = float(value)
-    if value - value != 0:
+    number = float(value)
+    if number - number != 0:
         raise ValueError(f"{name} must be finite, not {value}")
-    return value, max(epsilon, own)
+    return number, max(epsilon, own)
 
 
 def _whole(value: Number, name: str, dtype: DType | None) -> int:
@@ -185,26 +185,33 @@ def _length(start: Any, stop: Any, step: Any, num: Any, endpoint: bool, epsilon:
         length = _float_length(start, stop, step, endpoint, epsilon)
     else:
         length = (stop - start) // step + 1 if endpoint else -((start - stop) // step)
-    if length > _LONGEST:
+    if length >= _LONGEST:
         raise ValueError("the range has more elements than any array can hold")
     return length if length > 0 else 0
 
 
+def _steps_between(start: Number, stop: Number, step: Number) -> tuple[float, float, float]:
+    """As `kernels.count_steps`, for numbers that doubles would round or overflow."""
+    span = Fraction(stop) - Fraction(start)
+    steps = round(span / Fraction(step))
+    rest = span - steps * Fraction(step)
+    return max(-_LONGEST, min(steps, _LONGEST)), float(rest), float(rest - Fraction(float(rest)))
+
+
 def _float_length(start: Number, stop: Number, step: Number, endpoint: bool, epsilon: float) -> int:
-    largest = max(abs(start), abs(stop))
-    slack = 2 * epsilon * largest
-    if largest < _EXACT_IN_DOUBLE and abs(step) < _EXACT_IN_DOUBLE:
+    first, last, stride = float(start), float(stop), float(step)
+    largest = max(abs(first), abs(last))
+    if max(largest, abs(stride)) < 2.0**53:
         steps, rest, lost = kernels.count_steps(start, stop, step)
-        if not -_LONGEST < steps < _LONGEST:
-            return 0 if steps < 0 else _LONGEST + 1
-    else:  # doubles would round an integer, or overflow
-        span = Fraction(stop) - Fraction(start)
-        steps, lost = round(span / Fraction(step)), 0.0
-        rest = span - steps * Fraction(step)  # type: ignore[assignment]
+    else:
+        steps, rest, lost = _steps_between(start, stop, step)
+    if not abs(steps) < 2.0**59:
+        return 0 if steps < 0 else _LONGEST
+    slack = 2 * epsilon * largest
     close = abs(rest) < slack or (abs(rest) == slack and (lost == 0 or (lost < 0) != (rest < 0)))
-    if rest == 0 or (close and steps >= 1 and 64 * slack < abs(step)):
+    if rest == 0 or (close and steps >= 1 and 64 * slack < abs(stride)):
         return int(steps) + 1 if endpoint else int(steps)
-    return int(steps) + ((rest > 0) == (step > 0))
+    return int(steps) + 1 if (rest > 0) == (stride > 0) else int(steps)
 
 
 def range_result(length: int, dtype: DType, out: Array | None) -> Array:
@@ -237,7 +244,8 @@ def _integer_range(start: int, step: int, length: int, dtype: DType | None, out:
 
 def _float_range(start: Number, step: Number, length: int, dtype: DType, out: Any) -> Array:
     result = range_result(length, dtype, out)
-    if math.isinf(float(step) * (length - 1)):
+    reach = float(step) * (length - 1)
+    if reach - reach != 0:
         # The elements may be finite though `i * step` is not. Halving and doubling are exact.
         halves = _float_range(start / 2, step / 2, length, FLOAT64, None)
         status = kernels.add_floats(result, [halves], [2.0], 1.0, 0, 0)

@@ -33,7 +33,7 @@ def new_result(found: Survey, shape: Shape, dtype: DType) -> Array:
     """An uninitialised result for elementwise work on the operands."""
     if found.c_order:
         return empty(shape, dtype)
-    if found.fortran and found.shape is not None:
+    if found.fortran and found.common_shape() is not None:
         return empty(shape, dtype, range(len(shape) - 1, -1, -1))
     return empty(shape, dtype, axes_like(found.arrays, _as_a_ufunc_would))
 
@@ -64,13 +64,17 @@ def check_out(out: Any) -> None:
         raise ValueError("out is read-only")
 
 
+def _broadcasts_to(shape: Shape, target: Shape) -> bool:
+    pairs = zip(reversed(shape), reversed(target), strict=False)
+    return len(shape) <= len(target) and all(n in (1, m) for n, m in pairs)
+
+
 def check_out_shape(out: Array, shape: Shape, broadcasts: bool = False) -> None:
     """With `broadcasts`, a result may be repeated to fill `out`, as a ufunc's is."""
     actual = out.shape
     if actual == shape:
         return
-    pairs = zip(reversed(shape), reversed(actual), strict=False)
-    if not (broadcasts and len(shape) <= len(actual) and all(n in (1, m) for n, m in pairs)):
+    if not (broadcasts and _broadcasts_to(shape, actual)):
         raise ValueError(f"out has shape {actual}, but the result has shape {shape}")
 
 
@@ -81,6 +85,7 @@ def safe_target(out: Array, arrays: list[Array], elementwise: bool = True) -> tu
     array, for the caller to copy to `out`.
     """
     in_place, others = near(out, arrays)
-    if (in_place and not elementwise) or (others and any(_may_overlap(out, a) for a in others)):
-        return np.empty_like(out, subok=False), False
-    return out, in_place
+    unsafe = in_place and not elementwise
+    for array in others:
+        unsafe = unsafe or _may_overlap(out, array)
+    return (np.empty_like(out, subok=False), False) if unsafe else (out, in_place)

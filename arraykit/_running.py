@@ -111,4 +111,4 @@ class RunningSum:
             raise too_coarse(chosen)
         weights = [1.0] if self.weighted else None
         found = survey([self.total])
-        return write_sum(found, self.total.shape, chosen, out, weights, divisor, wrap, 0)
+        return write_sum(found, self.total.shape, chosen, out, weights, divisor, wrap, True)

@@ -8,7 +8,6 @@ from numpy.typing import DTypeLike
 
 from arraykit._dtypes import FLOAT, level_of, wraps
 from arraykit._interop import adapted
-from arraykit._kernels.status import WATCH
 from arraykit._operands import Names, Shape, broadcast_shape, gather, held_items, name_of
 from arraykit._results import check_out_shape
 from arraykit._running import RunningSum
@@ -162,7 +161,7 @@ def _sum(
     chosen = result_dtype(found.types, scaled, dtype, out)
     if not found.complete:
         _convert_large_integers(found.arrays, level_of(chosen) < FLOAT and not scaled)
-    shape = found.shape
+    shape = found.common_shape()
     if shape is None or (found.has_scalars and not broadcast):
         shape = (broadcast_shape if broadcast else equal_shape)(found.arrays, names)
     if out is not None and not broadcast:
@@ -170,7 +169,7 @@ def _sum(
     divisor = None
     if mean:
         divisor = len(items) if weights is None else checked_divisor(total_weight(weights))
-    return write_sum(found, shape, chosen, out, weights, divisor, wrap, WATCH)
+    return write_sum(found, shape, chosen, out, weights, divisor, wrap, False)
 
 
 def nonempty(operands: list[Any]) -> list[int]:

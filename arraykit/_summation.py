@@ -24,6 +24,7 @@ from arraykit._kernels.status import (
     DRY,
     INTEGER_OVERFLOW,
     TOO_COARSE,
+    WATCH,
     report_events,
 )
 from arraykit._operands import Array, Shape
@@ -124,7 +125,7 @@ def write_sum(
     weights: list[float] | None,
     divisor: float | None,
     wrap: bool,
-    mode: int,
+    streamed: bool,
 ) -> Any:
     """Add validated operands, and return the result. A mean has a `divisor`."""
     arrays = found.arrays
@@ -133,6 +134,7 @@ def write_sum(
     else:
         check_out_shape(out, shape, True)
         target, in_place = safe_target(out, arrays)
+        in_place |= streamed  # `out` may have been among the stream's items
 
     status = 0
     if level_of(dtype) >= FLOAT:
@@ -140,6 +142,7 @@ def write_sum(
     elif weights is None and divisor is None:
         _add_exactly(target, arrays, wrap, in_place)
     else:
+        mode = 0 if streamed else WATCH  # a stream's integers were watched as they came
         status = _add_and_round(target, arrays, weights, divisor, wrap, in_place, mode)
 
     if out is not None and target is not out:

@@ -8,25 +8,22 @@ import numpy as np
 from arraykit._dtypes import DType, disagreement
 from arraykit._operands import as_array
 
-_NUMBERS = frozenset({type(None), int, float})
 _DATES = (np.datetime64, datetime.date)
 _DURATIONS = (np.timedelta64, datetime.timedelta)
 
 
 def _is_time(value: Any) -> bool:
+    if value is None or type(value) is int or type(value) is float:
+        return False
     if isinstance(value, np.ndarray):
         return value.dtype.kind in "mM"
     return isinstance(value, _DATES + _DURATIONS)
 
 
 def involves_time(start: Any, stop: Any, step: Any, dtype: Any, out: Any) -> bool:
-    if dtype is not None and np.dtype(dtype).kind in "mM":
+    if dtype is not None and dtype.kind in "mM":
         return True
-    if out is not None and _is_time(out):
-        return True
-    if type(stop) in _NUMBERS and type(start) in _NUMBERS and type(step) in _NUMBERS:
-        return False
-    return _is_time(start) or _is_time(stop) or _is_time(step)
+    return _is_time(start) or _is_time(stop) or _is_time(step) or _is_time(out)
 
 
 def _scalar(value: Any, name: str) -> Any:
@@ -42,7 +39,7 @@ def as_ticks(
 ) -> tuple[int, int | None, int, DType]:
     """The bounds in the unit that NumPy would choose, and the dtype of that unit."""
     start, stop, step = _scalar(start, "start"), _scalar(stop, "stop"), _scalar(step, "step")
-    wanted = None if dtype is None else np.dtype(dtype)
+    wanted = dtype
     if out is not None:
         if wanted is not None and wanted.newbyteorder("=") != out.dtype.newbyteorder("="):
             raise disagreement(dtype, out)

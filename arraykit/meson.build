@@ -1,5 +1,6 @@
-# The Python layer is compiled as it stands, which halves the time of a small call. Its source is
-# installed too, for type checkers and tracebacks.
+# The Python layer is compiled as it stands. A .pxd beside a module lets the functions that every
+# small call passes through be called from C. The source is installed too,
+# for type checkers and tracebacks.
 compiled = [
   '_dtypes',
   '_join',
@@ -14,6 +15,7 @@ compiled = [
   '_split',
   '_sum',
   '_summation',
+  '_times',
   '_weights',
   '_interop/_adapter',
   '_interop/_torch',
@@ -48,7 +50,8 @@ foreach module : compiled
     custom_target(
       input: module + '.py',
       output: name + '.c',
-      command: [cythonize, python_args],
+      depfile: name + '.c.dep',
+      command: [cythonize, python_args, '--depfile'],
     ),
     override_options: ['optimization=2'],
     subdir: fs.parent('arraykit' / module),

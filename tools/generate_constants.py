@@ -4,6 +4,7 @@ Run with --check to learn whether that file is current without writing it.
 """
 
 import argparse
+import struct
 import sys
 import textwrap
 from collections.abc import Callable, Iterator
@@ -55,6 +56,11 @@ def of_square(function: Callable[[mpf], mpf]) -> Callable[[mpf], mpf]:
     return lambda square: function(mp.sqrt(square))
 
 
+def with_bits_lowered(value: mpf, amount: int) -> mpf:
+    (pattern,) = struct.unpack("q", struct.pack("d", float(value)))
+    return mpf(struct.unpack("d", struct.pack("q", pattern - amount))[0])
+
+
 def quick_constants() -> Iterator[str]:
     def exp2_slope(r: mpf) -> mpf:
         return mp.expm1(r * mp.ln2) / r
@@ -66,6 +72,9 @@ def quick_constants() -> Iterator[str]:
     yield polynomial(
         "QUICK_LOG", "log2(1 + r) / r", lambda r: mp.log1p(r) / r / mp.ln2, -reach, reach, 6
     )
+    # Adding 16 k + i to the bits above the low 48 then gives 2**(k + i / 16) in one step.
+    lowered = [with_bits_lowered(2 ** (mpf(i) / 16), i << 48) for i in range(16)]
+    yield table("QUICK_POWERS", lowered, "2**(i / 16), with i << 48 taken from its bits.")
     yield polynomial("QUICK_EXP", "(2**r - 1) / r", exp2_slope, -mpf(1) / 32, mpf(1) / 32, 3)
     yield polynomial(
         "UNTABLED_LOG",

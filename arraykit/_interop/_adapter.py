@@ -2,12 +2,12 @@
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial, wraps
+from functools import partial, update_wrapper
 from itertools import islice
 from typing import Any, TypeVar, cast
 
 from arraykit._interop._torch import Tensors
-from arraykit._kernels.arrays import all_plain
+from arraykit._kernels.gate import Gate
 from arraykit._operands import held_items
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -23,13 +23,12 @@ _OPTIONS = {"power": ("out",), "concatenate": ("axis", "out"), "stack": ("axis",
 def adapted(function: Function) -> Function:
     """Let a function of ndarrays take and return PyTorch, xarray and Dask arrays."""
 
-    @wraps(function)
-    def public(*arguments: Any, **options: Any) -> Any:
-        if all_plain(arguments, options) or sys.modules.keys().isdisjoint(_LIBRARIES):
+    def with_other_types(*arguments: Any, **options: Any) -> Any:
+        if sys.modules.keys().isdisjoint(_LIBRARIES):
             return function(*arguments, **options)
         return _call(function, arguments, options)
 
-    return cast("Function", public)
+    return cast("Function", update_wrapper(Gate(function, with_other_types), function))
 
 
 def _is_from(module: str, kind: str, value: Any) -> bool:

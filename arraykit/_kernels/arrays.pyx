@@ -2,13 +2,19 @@
 
 cimport cython
 cimport numpy as cnp
+from cpython.list cimport PyList_New, PyList_SET_ITEM
 from cpython.long cimport PyLong_AsLongLongAndOverflow
+from cpython.ref cimport Py_INCREF
 from libc.stdint cimport INT64_MAX, int64_t
 from libc.stdlib cimport labs
 
 from arraykit._kernels.kinds cimport INT128, kind_of
 
 cnp.import_array()
+
+
+cdef extern from "numpy/arrayobject.h":
+    object PyArray_IntTupleFromIntp(int length, const cnp.npy_intp* values)
 
 
 # Python's own numbers follow the kinds in a survey's set of types.
@@ -24,36 +30,12 @@ cdef inline bint is_plain_array(object value) noexcept:
     return type(value) is cnp.ndarray
 
 
-cdef inline bint is_plain_scalar(object value) noexcept:
-    cdef type kind = type(value)
-    return kind is int or kind is float or kind is bool or kind is complex or value is None
-
-
-def all_plain(tuple arguments not None, dict keywords not None):
-    """Whether the arguments hold only ndarrays and scalars, bare or in a list or tuple."""
-    for argument in arguments:
-        if not holds_plain(argument):
-            return False
-    if keywords:
-        for argument in keywords.values():
-            if not holds_plain(argument) and not isinstance(argument, (str, type, cnp.dtype)):
-                return False
-    return True
-
-
-cdef bint holds_plain(object value) except -1:
-    if type(value) is list:
-        for item in <list>value:
-            if not is_plain_array(item) and not is_plain_scalar(item):
-                return False
-        return True
-    if type(value) is tuple:
-        return holds_plain(list(value))
-    return is_plain_array(value) or is_plain_scalar(value) or isinstance(value, cnp.generic)
-
-
 cdef cnp.ndarray scalar_array(int type_number):
     return cnp.PyArray_SimpleNew(0, NULL, type_number)
+
+
+cdef inline tuple shape_of(cnp.ndarray array):
+    return <tuple>PyArray_IntTupleFromIntp(array.ndim, array.shape)
 
 
 cdef bint strides_descend(cnp.ndarray array) noexcept:
@@ -82,22 +64,11 @@ cdef inline bint same_shape(cnp.ndarray a, cnp.ndarray b) noexcept:
 @cython.no_gc
 @cython.freelist(8)
 cdef class Survey:
-    cdef readonly list arrays
-    cdef readonly int types  # a bit for each kind and each of WEAK_TYPES
-    cdef readonly bint complete  # every item is an ndarray now
-    cdef readonly bint c_order  # no array has a slow axis after a fast one
-    cdef readonly bint fortran  # every array is Fortran-contiguous
-    cdef readonly bint flat  # every array is C-contiguous
-    cdef readonly bint has_scalars  # some item is a scalar or 0-d
-    cdef cnp.ndarray model  # the first array that is not 0-d
-    cdef bint shapes_differ
-
-    @property
-    def shape(self):
+    cpdef common_shape(self):
         """The shape of all arrays that are not 0-d, or None if they differ."""
         if self.shapes_differ:
             return None
-        return () if self.model is None else (<object>self.model).shape
+        return () if self.model is None else shape_of(<cnp.ndarray>self.model)
 
     cdef object add_scalar(self, value):
         """Note a scalar's type, and return it as a 0-d array if 64 bits hold it."""
@@ -126,7 +97,8 @@ cdef class Survey:
         self.complete = False
         return value
 
-    cdef inline void add_array(self, cnp.ndarray array):
+    cdef inline void add_array(self, item) noexcept:
+        cdef cnp.ndarray array = <cnp.ndarray>item
         self.types |= 1 << <int>kind_of(array)
         if array.ndim == 0:
             self.has_scalars = True
@@ -134,30 +106,33 @@ cdef class Survey:
         if self.model is None:
             self.model = array
         elif not self.shapes_differ:
-            self.shapes_differ = not same_shape(array, self.model)
+            self.shapes_differ = not same_shape(array, <cnp.ndarray>self.model)
         self.fortran &= cnp.PyArray_IS_F_CONTIGUOUS(array) != 0
         if not cnp.PyArray_IS_C_CONTIGUOUS(array):
             self.flat = False
             self.c_order &= strides_descend(array)
 
 
-def survey(items):
+@cython.boundscheck(True)  # another thread may shorten the list
+cpdef Survey survey(items):
     """Look over a list or tuple of operands."""
     cdef Survey found = Survey.__new__(Survey)
-    cdef list arrays = list(items)
+    cdef list arrays = PyList_New(len(items))
     cdef Py_ssize_t index
     found.arrays = arrays
     found.complete = found.c_order = found.fortran = found.flat = True
     for index in range(len(arrays)):
-        item = arrays[index]
+        item = (<tuple>items)[index] if type(items) is tuple else (<list?>items)[index]
         if is_plain_array(item):
-            found.add_array(<cnp.ndarray>item)
+            found.add_array(item)
         else:
-            arrays[index] = found.add_scalar(item)
+            item = found.add_scalar(item)
+        Py_INCREF(item)
+        PyList_SET_ITEM(arrays, index, item)
     return found
 
 
-def broadcast(list items not None):
+cpdef broadcast(list items):
     """The shape that the arrays among the items broadcast to, or the index of one that does not."""
     cdef Py_ssize_t extents[64]  # from the last axis
     cdef Py_ssize_t index, extent
@@ -205,7 +180,7 @@ cdef bint is_same_view(cnp.ndarray a, cnp.ndarray b) noexcept:
     return True
 
 
-def near(cnp.ndarray out not None, list arrays not None):
+cpdef tuple near(out, list arrays):
     """Whether an array is `out` element for element, and the others that lie within its bounds."""
     cdef Footprint target = footprint(out), source
     cdef bint in_place = False
@@ -220,7 +195,7 @@ def near(cnp.ndarray out not None, list arrays not None):
     return in_place, others
 
 
-def is_writable_block(cnp.ndarray array not None):
+cpdef bint is_writable_block(array) except -1:
     return cnp.PyArray_ISWRITEABLE(array) and cnp.PyArray_ISONESEGMENT(array)
 
 
@@ -238,7 +213,7 @@ cdef inline int read_shape(object item, Py_ssize_t* storage, Py_ssize_t** shape)
     return len(<tuple>item)
 
 
-def boundaries(list items not None, int axis):
+cpdef boundaries(list items, int axis):
     """The N + 1 running sums of the extents along `axis`, of ndarrays or of shapes as tuples.
 
     Return an index instead if that item differs from the first in its rank or another extent,

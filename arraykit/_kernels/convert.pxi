@@ -37,6 +37,11 @@ cdef inline double two_to(int exponent) noexcept nogil:
     return value
 
 
+cdef inline Words in_each_lane(uint64_t value, int size) noexcept nogil:
+    cdef uint64_t lane = UINT64_MAX >> (64 - 8 * size)
+    return repeat((value & lane) * (UINT64_MAX // lane))
+
+
 cdef inline Words sign_of(reals x) noexcept nogil:
     return bits(x) & bits(like(x, -0.0))
 
@@ -62,19 +67,18 @@ cdef inline Doubles read_float16(const char* source) noexcept nogil:
     return from_bits(bits(size) | special | (half >> 15 << 63))
 
 
-cdef inline void write_float16(char* target, Doubles x) noexcept nogil:
+cdef inline void write_float16(char* target, Doubles x, bint streams) noexcept nogil:
+    cdef Words wide
     x = round_to_format(x, 10, 15)
     if HAS_FLOAT16:
-        store_float16(target, x)
-        return
-    # The first product overflows just when float16 does; the others move the bias to its own.
-    cdef Words wide = bits(x * two_to(1008) * two_to(-1008) * two_to(-1008))
-    store_low_halves(target, narrow_words((wide >> 42 & 0x7fff) | (wide >> 63 << 15)))
+        emit(target, to_float16(x), streams)
+    else:
+        # The first product overflows just when float16 does; the others move the bias to its own.
+        wide = bits(x * two_to(1008) * two_to(-1008) * two_to(-1008))
+        emit(target, low_halves(narrow_words((wide >> 42 & 0x7fff) | (wide >> 63 << 15))), streams)
 
 
 cdef inline Doubles read_vector(Kind kind, const char* source) noexcept nogil:
-    cdef double values[LANES]
-    cdef int i
     if kind == FLOAT64:
         return load(source)
     if kind == FLOAT32:
@@ -82,7 +86,7 @@ cdef inline Doubles read_vector(Kind kind, const char* source) noexcept nogil:
     if kind == FLOAT16:
         return read_float16(source)
     if kind == BFLOAT16:
-        return from_float_bits(load_uint16(source) << 16)
+        return from_float_bits(load_high_halves(source))
     if kind == INT8:
         return ints_to_doubles(load_int8(source))
     if kind == UINT8:
@@ -97,38 +101,35 @@ cdef inline Doubles read_vector(Kind kind, const char* source) noexcept nogil:
         return ints_to_doubles(load_int32(source) ^ 0x80000000U) + two_to(31)
     if kind == INT64:
         return load_int64(source)
-    if kind == UINT64:
-        return load_uint64(source)
-    for i in range(LANES):
-        values[i] = (<const int128_t*>source)[i]
-    return load(values)
+    return load_uint64(source)
 
 
-cdef inline void write_vector(Kind kind, char* target, Doubles x) noexcept nogil:
+cdef inline void write_vector(Kind kind, char* target, Doubles x, bint streams) noexcept nogil:
     if kind == FLOAT64:
-        store(target, x)
+        emit(target, x, streams)
     elif kind == FLOAT32:
-        store(target, float_bits(x))
+        emit(target, float_bits(x), streams)
     elif kind == FLOAT16:
-        write_float16(target, x)
+        write_float16(target, x, streams)
     else:
-        store_low_halves(target, float_bits(round_to_format(x, 7, 127)) >> 16)
+        emit(target, low_halves(float_bits(round_to_format(x, 7, 127)) >> 16), streams)
 
 
 cdef inline void read_vectors(
     Kind kind, const char* data, Py_ssize_t at, Doubles* batch
 ) noexcept nogil:
     cdef int v
+    read_ahead(data + at * size_of(kind), BATCH * size_of(kind))
     for v in range(VECTORS):
         batch[v] = read_vector(kind, data + (at + v * LANES) * size_of(kind))
 
 
 cdef inline void write_vectors(
-    Kind kind, char* data, Py_ssize_t at, const Doubles* batch
+    Kind kind, Sink sink, Py_ssize_t at, const Doubles* batch
 ) noexcept nogil:
     cdef int v
     for v in range(VECTORS):
-        write_vector(kind, data + (at + v * LANES) * size_of(kind), batch[v])
+        write_vector(kind, sink.data + (at + v * LANES) * size_of(kind), batch[v], sink.streams)
 
 
 # Choosing the kind once a batch costs next to nothing, and lets one loop serve every dtype.
@@ -157,34 +158,32 @@ cdef inline void read_batch(
         read_vectors(UINT32, data, at, batch)
     elif kind == INT64:
         read_vectors(INT64, data, at, batch)
-    elif kind == UINT64:
-        read_vectors(UINT64, data, at, batch)
     else:
-        read_vectors(INT128, data, at, batch)
+        read_vectors(UINT64, data, at, batch)
 
 
 cdef inline void write_batch(
-    Kind kind, char* data, Py_ssize_t at, const Doubles* batch
+    Kind kind, Sink sink, Py_ssize_t at, const Doubles* batch
 ) noexcept nogil:
     if kind == FLOAT32:
-        write_vectors(FLOAT32, data, at, batch)
+        write_vectors(FLOAT32, sink, at, batch)
     elif kind == FLOAT64:
-        write_vectors(FLOAT64, data, at, batch)
+        write_vectors(FLOAT64, sink, at, batch)
     elif kind == FLOAT16:
-        write_vectors(FLOAT16, data, at, batch)
+        write_vectors(FLOAT16, sink, at, batch)
     else:
-        write_vectors(BFLOAT16, data, at, batch)
+        write_vectors(BFLOAT16, sink, at, batch)
 
 
 cdef void convert_to_real(
-    Kind kind, char* target, Kind source_kind, const char* source, Py_ssize_t count
+    Kind kind, Sink sink, Kind source_kind, const char* source, Py_ssize_t count
 ) noexcept nogil:
     cdef Doubles batch[VECTORS]
     cdef Py_ssize_t block, at
     for block in range(blocks_in(count, BATCH)):
         at = block_start(block, count, BATCH)
         read_batch(source_kind, source, at, batch)
-        write_batch(kind, target, at, batch)
+        write_batch(kind, sink, at, batch)
 
 
 cdef void convert_to_complex(
@@ -192,7 +191,7 @@ cdef void convert_to_complex(
 ) noexcept nogil:
     cdef Buffer real_parts
     cdef Py_ssize_t i
-    convert_to_real(part_of(kind), real_parts.bytes, source_kind, source, count)
+    convert_to_real(part_of(kind), Sink(<char*>&real_parts, False), source_kind, source, count)
     if kind == COMPLEX64:
         for i in range(count):
             (<float*>target)[2 * i], (<float*>target)[2 * i + 1] = (<float*>&real_parts)[i], 0
@@ -233,15 +232,16 @@ cdef void resize(modular* target, Kind kind, const char* source, Py_ssize_t coun
 
 
 cdef void convert(
-    Kind kind, char* target, Kind source_kind, const char* source, Py_ssize_t count
+    Kind kind, Sink sink, Kind source_kind, const char* source, Py_ssize_t count
 ) noexcept nogil:
     """Convert without going down from complex to real to integer. Integers wrap around."""
+    cdef char* target = sink.data
     if is_complex(kind) and not is_complex(source_kind):
         convert_to_complex(kind, target, source_kind, source, count)
     elif is_complex(kind):
-        convert_to_real(part_of(kind), target, part_of(source_kind), source, 2 * count)
+        convert_to_real(part_of(kind), sink, part_of(source_kind), source, 2 * count)
     elif not is_integer(kind):
-        convert_to_real(kind, target, source_kind, source, count)
+        convert_to_real(kind, sink, source_kind, source, count)
     elif size_of(kind) == 1:
         resize(<uint8_t*>target, source_kind, source, count)
     elif size_of(kind) == 2:

@@ -9,7 +9,21 @@ ctypedef fused item:
 
 
 cdef enum:
+    CACHE_LINE = 64
+    READ_AHEAD = 2048  # bytes: about what one core takes in while memory answers
     MOST_INTERLEAVED = 4
+
+
+cdef struct Sink:
+    char* data
+    bint streams  # the run is whole cache lines of a large result, and will not be read back
+
+
+cdef inline void read_ahead(const char* source, Py_ssize_t size) noexcept nogil:
+    """Ask for what follows these bytes. A loop that computes has too few loads in flight."""
+    cdef int line
+    for line in range(blocks_in(size, CACHE_LINE)):
+        prefetch(source + READ_AHEAD + line * CACHE_LINE)
 
 
 cdef inline void copy_ends(
@@ -45,11 +59,12 @@ cdef inline void copy_bytes(char* target, const char* source, Py_ssize_t size) n
 
 cdef void stream_bytes(char* target, const char* source, Py_ssize_t size) noexcept nogil:
     """memcpy that writes whole cache lines past the cache."""
-    cdef Py_ssize_t at = min(<Py_ssize_t>(-<uintptr_t>target % 64), size)
-    cdef Py_ssize_t end = size - (size - at) % 64
+    cdef Py_ssize_t at = min(<Py_ssize_t>(-<uintptr_t>target % CACHE_LINE), size)
+    cdef Py_ssize_t end = size - (size - at) % CACHE_LINE
     copy_bytes(target, source, at)
     while at < end:
-        stream(target + at, load(source + at))
+        read_ahead(source + at, VECTOR_BYTES)
+        emit(target + at, load(source + at), True)
         at += VECTOR_BYTES
     copy_bytes(target + end, source + end, size - end)
 
@@ -129,6 +144,8 @@ cdef void copy_line(
             i *= 2
     else:
         for i in range(count):
+            if stride == size <= 1024:
+                read_ahead(source + i * stride, size)
             copy_bytes(target + i * target_stride, source + i * stride, size)
 
 

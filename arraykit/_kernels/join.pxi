@@ -5,6 +5,15 @@ cdef enum:
     MOST_ROWS = 64
 
 
+cdef void round_to_float32(
+    float* target, Kind kind, const char* source, Py_ssize_t count
+) noexcept nogil:
+    """Round 64-bit integers once, as NumPy's casts do, and not by way of float64."""
+    cdef Py_ssize_t i
+    for i in range(count):
+        target[i] = <float>(<int64_t*>source)[i] if kind == INT64 else <float>(<uint64_t*>source)[i]
+
+
 @cython.final
 @cython.no_gc
 cdef class Join(Walk):
@@ -81,12 +90,15 @@ cdef class Join(Walk):
         return status
 
     cdef int cast(self, Py_ssize_t index, const Tile* part, Box source, Box target) noexcept nogil:
-        cdef Buffer gathered, recast
+        cdef Buffer gathered, narrowed, recast
         cdef Py_ssize_t strides[MAX_RANK]
         cdef Kind kind = kind_at(self, OUT), source_kind = kind_at(self, index)
         cdef Py_ssize_t length = run_length(part), size = size_of(kind)
         cdef const char* values = gather(self, index, part, source, &gathered)
         cdef int status = overflow_into(kind, source_kind, values, length) if is_integer(kind) else 0
+        if part_of(kind) == FLOAT32 and source_kind in (INT64, UINT64):
+            round_to_float32(<float*>&narrowed, source_kind, values, length)
+            source_kind, values = FLOAT32, narrowed.bytes
         values = converted(kind, source_kind, values, length, &recast)
         source = packed_box(<char*>values, strides, part, self.rank, size)
         copy_box(target, source, part.extent, self.rank, size)
@@ -116,5 +128,5 @@ def join(
         rows = WORTH_A_COPY * len(pieces) // (walk.shape[0] * walk.widest)
         rows = max(1, min(rows, walk.shape[1], <Py_ssize_t>MOST_ROWS))
         parts *= walk.size // walk.shape[0]
-    cdef double cost = walk.widest / 80.0 + 1.0 * (parts + 3 * len(pieces)) / walk.size
+    cdef double cost = 1.0 * (parts + 3 * len(pieces)) / walk.size
     return walk.go(capacity, cost, capacity // rows)

@@ -3,7 +3,7 @@
 cimport cython
 cimport numpy as cnp
 from cpython.long cimport PyLong_AsUnsignedLongLongMask
-from libc.math cimport INFINITY, NAN, copysign, fabs, floor, fma, isfinite, pow, rint, sqrt
+from libc.math cimport INFINITY, NAN, copysign, fabs, floor, fma, ilogb, isfinite, nextafter, pow, rint, sqrt
 from libc.stdint cimport (
     INT64_MAX,
     INT64_MIN,

@@ -78,11 +78,11 @@ PRIMITIVE Words blend(Words mask, Words a, Words b) { return (mask & a) | (~mask
 
 #ifdef X86
 UNARY(sqrt, X86(sqrt_ps)(v), X86(sqrt_pd)(v))
-#define smaller(limit, v) X86(min_pd)(limit, v)
+#define smaller(limit, v) _Generic(v, Floats: X86(min_ps), default: X86(min_pd))(limit, v)
 #define larger(limit, v) X86(max_pd)(limit, v)
 #else
 UNARY(sqrt, EACH_LANE(Floats, __builtin_sqrtf(v[i])), EACH_LANE(Doubles, __builtin_sqrt(v[i])))
-PRIMITIVE Doubles smaller(Doubles limit, Doubles v) { return choose(less(limit, v), limit, v); }
+#define smaller(limit, v) ({ __auto_type a_ = (limit); __auto_type b_ = (v); choose(less(a_, b_), a_, b_); })
 PRIMITIVE Doubles larger(Doubles limit, Doubles v) { return choose(less(v, limit), limit, v); }
 #endif
 
@@ -119,10 +119,12 @@ PRIMITIVE Doubles look_up(const double *table, Words index) {
 #if HAS_AVX512
 #define avx512_exponent(v) _mm512_getexp_pd(v)
 #define avx512_significand(v) _mm512_getmant_pd(v, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_zero)
+#define avx512_clamp(v, limit) _mm512_range_pd(v, limit, 2)
 #define avx512_scale(v, k) _mm512_scalef_pd(v, k)
 #else
 #define avx512_exponent(v) (__builtin_trap(), v)
 #define avx512_significand(v) (__builtin_trap(), v)
+#define avx512_clamp(v, limit) (__builtin_trap(), v)
 #define avx512_scale(v, k) (__builtin_trap(), v)
 #endif
 
@@ -136,35 +138,39 @@ PRIMITIVE __m128i load_low(const void *from, int size) {
 }
 #if HAS_AVX512
 #define HALF(name) _mm256_##name
+#define load_in_each_half(from) _mm256_broadcastsi128_si256(load_low(from, 16))
 #define floats_of(v) _mm512_cvtpd_ps(v)
 #define ints_to_doubles(v) _mm512_cvtepi32_pd((__m256i)(v))
-#define store_low_halves(to, v) store(to, _mm256_cvtepi32_epi16((__m256i)(v)))
+#define low_halves(v) _mm256_cvtepi32_epi16((__m256i)(v))
+#define to_float16(v) _mm256_cvtps_ph(floats_of(v), 0)
 #else
 #define HALF(name) _mm_##name
+#define load_in_each_half(from) load_low(from, 8)
 #define floats_of(v) _mm256_cvtpd_ps(v)
 #define ints_to_doubles(v) _mm256_cvtepi32_pd((__m128i)(v))
-#define store_low_halves(to, v) _mm_storel_epi64((void *)(to), _mm_packus_epi32((__m128i)(v), (__m128i){0}))
+#define low_halves(v) _mm_packus_epi32((__m128i)(v), (__m128i){0})[0]
+#define to_float16(v) _mm_cvtps_ph(floats_of(v), 0)[0]
 #endif
+#define load_high_halves(from) ((HalfWords)HALF(shuffle_epi8)(load_in_each_half(from), (typeof(load_in_each_half(from)))EACH_LANE(HalfWords, 0x01008080 + i * 0x02020000)))
 #define doubles_of(v) X86(cvtps_pd)(v)
 #define EXTEND(type, name, from) ((HalfWords)HALF(cvt##name##_epi32)(load_low(from, LANES * sizeof(type))))
 #define load_float16(from) doubles_of(HALF(cvtph_ps)(load_low(from, 2 * LANES)))
-#define store_float16(to, v) ({ __m128i halves_ = HALF(cvtps_ph)(floats_of(v), 0); memcpy(to, &halves_, 2 * LANES); })
 #else
 #define floats_of(v) __builtin_convertvector(v, HalfFloats)
 #define doubles_of(v) __builtin_convertvector(v, Doubles)
 #define ints_to_doubles(v) __builtin_convertvector((VECTOR(int32_t, LANES))(v), Doubles)
-#define store_low_halves(to, v) store(to, __builtin_convertvector(v, VECTOR(uint16_t, LANES)))
+#define low_halves(v) __builtin_convertvector(v, VECTOR(uint16_t, LANES))
 #define EXTEND(type, name, from) CONVERT(type, from, HalfWords)
+#define load_high_halves(from) (load_uint16(from) << 16)
 #ifdef __aarch64__
 #define HAS_FLOAT16 1
 #define load_float16(from) \
     doubles_of(vget_low_f32(vcvt_f32_f16(vreinterpret_f16_u32(vdup_n_u32(LOAD(uint32_t, from))))))
-#define store_float16(to, v) \
-    store(to, vreinterpret_u32_f16(vcvt_f16_f32(vcombine_f32(floats_of(v), vdup_n_f32(0))))[0])
+#define to_float16(v) vreinterpret_u32_f16(vcvt_f16_f32(vcombine_f32(floats_of(v), vdup_n_f32(0))))[0]
 #else
 #define HAS_FLOAT16 0
 #define load_float16(from) (__builtin_trap(), splat(0))
-#define store_float16(to, v) __builtin_trap()
+#define to_float16(v) (__builtin_trap(), 0)
 #endif
 #endif
 
@@ -196,8 +202,29 @@ PRIMITIVE Bytes16 zip(Bytes16 a, Bytes16 b, int itemsize, int high) {
 }
 
 #ifdef X86
-#define stream(to, v) X86(stream_pd)((double *)(to), v)
-#else
-#define stream(to, v) store(to, v)
+PRIMITIVE void stream_sized(void *to, const void *from, int size) {
+    if (size == VECTOR_BYTES) X86(stream_pd)(to, load(from));
+#if HAS_AVX512
+    else if (size == 32) _mm256_stream_pd(to, LOAD(__m256d, from));
 #endif
-#define prefetch(address) __builtin_prefetch(address, 0, 2)
+    else if (size == 16) _mm_stream_pd(to, LOAD(__m128d, from));
+    else if (size == 8) _mm_stream_si64(to, LOAD(long long, from));
+    else _mm_stream_si32(to, LOAD(int, from));
+}
+#else
+#define stream_sized memcpy
+#endif
+#define emit(to, value, streams) \
+    ({ __auto_type emitted_ = (value); \
+       if (streams) stream_sized(to, &emitted_, sizeof emitted_); else store(to, emitted_); })
+#define prefetch(address) __builtin_prefetch(address, 0, 3)
+
+/* Integer arithmetic in lanes of `size` bytes. */
+#define AS(type, v) ((type __attribute__((vector_size(VECTOR_BYTES))))(v))
+#define IN_LANES(size, a, op, b) \
+    (size == 1 ? bits(AS(uint8_t, a) op AS(uint8_t, b)) : size == 2 ? bits(AS(uint16_t, a) op AS(uint16_t, b)) \
+   : size == 4 ? bits(AS(uint32_t, a) op AS(uint32_t, b)) : bits(a op b))
+PRIMITIVE Words lanes_sum(Words a, Words b, int size) { return IN_LANES(size, a, +, b); }
+PRIMITIVE Words lanes_product(Words a, Words b, int size) { return IN_LANES(size, a, *, b); }
+PRIMITIVE Words lanes_equal(Words a, Words b, int size) { return IN_LANES(size, a, ==, b); }
+#define repeat(word) ((uint64_t)(word) + (Words){0})

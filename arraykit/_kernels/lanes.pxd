@@ -14,6 +14,7 @@ cdef extern from "lanes.h" nogil:
     ctypedef float Floats  # twice as many lanes
     ctypedef uint64_t Words  # also a mask: all ones in the lanes where a comparison holds
     ctypedef uint32_t HalfWords  # as many lanes as Doubles
+    ctypedef uint16_t QuarterWords  # likewise; only for `emit`
     ctypedef uint8_t Bytes16
 
     # Cython tells fused types apart by their stand-ins; these two are not the 64-bit types'.
@@ -38,6 +39,7 @@ cdef extern from "lanes.h" nogil:
     Words less(Doubles a, Doubles b)  # raises "invalid" on NaN
     Words equal(Doubles a, Doubles b)
     Doubles choose(Words mask, Doubles if_set, Doubles otherwise)
+    Doubles smaller(Doubles limit, Doubles value)  # a NaN value passes through
     Doubles square_root(Doubles value)
     Doubles nearest(Doubles value)  # whole number, ties to even
 
@@ -46,7 +48,6 @@ cdef extern from "lanes.h" nogil:
     bint any_lane(Words mask)
     Doubles splat(double value)
     Doubles from_bits(Words value)
-    Doubles smaller(Doubles limit, Doubles value)  # a NaN value passes through
     Doubles larger(Doubles limit, Doubles value)
     Doubles mul_add(Doubles a, Doubles b, Doubles c)  # rounds once where HAS_FMA
     Doubles look_up(const double* table, Words index)  # by the low four bits
@@ -54,6 +55,7 @@ cdef extern from "lanes.h" nogil:
     # Only where HAS_AVX512.
     Doubles avx512_exponent(Doubles value)
     Doubles avx512_significand(Doubles value)
+    Doubles avx512_clamp(Doubles value, Doubles limit)
     Doubles avx512_scale(Doubles value, Doubles exponent)
 
     # Conversions of LANES elements.
@@ -61,13 +63,14 @@ cdef extern from "lanes.h" nogil:
     HalfWords load_uint8(const void* source)
     HalfWords load_int16(const void* source)
     HalfWords load_uint16(const void* source)
+    HalfWords load_high_halves(const void* source)  # 16 bits into the top of each lane
     HalfWords load_int32(const void* source)
     Doubles load_int64(const void* source)
     Doubles load_uint64(const void* source)
     Doubles load_float32(const void* source)
     Doubles load_float16(const void* source)  # only where HAS_FLOAT16
-    void store_float16(void* target, Doubles value)  # likewise; rounds to float32 first
-    void store_low_halves(void* target, HalfWords value)  # of lanes below 2**16
+    QuarterWords to_float16(Doubles value)  # likewise; rounds to float32 first
+    QuarterWords low_halves(HalfWords value)  # of lanes below 2**16
     Doubles ints_to_doubles(HalfWords value)  # the lanes are signed
     HalfWords float_bits(Doubles value)  # rounds to float32
     Doubles from_float_bits(HalfWords value)
@@ -76,8 +79,14 @@ cdef extern from "lanes.h" nogil:
 
     Bytes16 load_bytes16(const void* source)
     Bytes16 zip_items "zip"(Bytes16 a, Bytes16 b, int itemsize, bint high)  # a0 b0 a1 b1 ...
-    void stream(void* target, Doubles value)  # an aligned store that bypasses the cache
+    void emit(void* target, Doubles value, bint streams)  # aligned and past the cache if `streams`
     void prefetch(const void* address)
+
+    # Integers in lanes of 1, 2, 4 or 8 bytes, modulo 2**bits.
+    Words lanes_sum(Words a, Words b, int size)
+    Words lanes_product(Words a, Words b, int size)
+    Words lanes_equal(Words a, Words b, int size)
+    Words repeat(uint64_t word)
 
     uint16_t swap16 "__builtin_bswap16"(uint16_t value)
     uint32_t swap32 "__builtin_bswap32"(uint32_t value)

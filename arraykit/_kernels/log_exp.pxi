@@ -17,6 +17,9 @@ cdef inline Doubles rounder(int fraction_bits) noexcept nogil:
 
 
 cdef inline Doubles clamp(Doubles x, double limit) noexcept nogil:
+    """NaN may become either limit."""
+    if HAS_AVX512:
+        return avx512_clamp(x, splat(limit))
     return smaller(splat(limit), larger(splat(-limit), x))
 
 
@@ -82,10 +85,10 @@ cdef inline Doubles quick_exp2(Doubles t) noexcept nogil:
     cdef Doubles shifted = t + rounder(4 if HAS_AVX512 else 0)
     cdef Doubles k = shifted - rounder(4 if HAS_AVX512 else 0)
     cdef Doubles r = t - k  # exact
+    cdef Doubles power
     if HAS_AVX512:
-        return scale(
-            look_up(POWERS, bits(shifted)) * mul_add(r, polynomial(r, QUICK_EXP, 3), splat(1)), k
-        )
+        power = from_bits(bits(look_up(QUICK_POWERS, bits(shifted))) + (bits(shifted) << 48))
+        return mul_add(power * r, polynomial(r, QUICK_EXP, 3), power)
     return mul_add(r, polynomial(r, UNTABLED_EXP, 7), splat(1)) * whole_power_of_two(k)
 
 
@@ -115,8 +118,14 @@ cdef inline Pair precise_log(Doubles x) noexcept nogil:
     return ordered_sum(head.hi, tail + (head.lo + table_lo))
 
 
-cdef inline Doubles precise_exp(Pair t) noexcept nogil:
-    """exp(t), where |t.lo| is below 2**-30 or t is far out of range."""
+cdef struct Exponential:
+    # power * (1 + growth) * 2**floor(k)
+    Doubles power
+    Doubles growth
+    Doubles k
+
+
+cdef inline Exponential exponential_of(Pair t) noexcept nogil:
     # exp(t) = 2**k * exp(r), where k is a multiple of 1/16 and |r| <= ln(2) / 32.
     cdef Doubles hi = clamp(t.hi, 1000)
     cdef Doubles lo = from_bits(equal(hi, t.hi) & bits(t.lo))
@@ -125,18 +134,28 @@ cdef inline Doubles precise_exp(Pair t) noexcept nogil:
     cdef Doubles r = mul_add(-k, splat(LN2_HI), hi)  # exact
     r = r + mul_add(-k, splat(LN2_LO), lo + look_up(POWER_TAILS, bits(shifted)))
     cdef Doubles growth = mul_add(r * r, polynomial(r, PRECISE_EXP, 6), r)
-    cdef Doubles power = look_up(POWERS, bits(shifted))
-    cdef Doubles value = mul_add(power, growth, power)
-    if any_lane(less(magnitude(k + 1050.0), splat(28.5))):
-        value = round_as_subnormal(value, power, growth, k)
-    return scale(value, k)
+    return Exponential(look_up(POWERS, bits(shifted)), growth, k)
 
 
-cdef inline Doubles round_as_subnormal(
-    Doubles value, Doubles power, Doubles growth, Doubles k
-) noexcept nogil:
-    """Round power * (1 + growth) to the bits that survive scaling, so that it rounds only once."""
-    cdef Doubles least_normal = scale(splat(1), 15.0 / 16 - 1022 - k)
-    cdef Pair lifted = ordered_sum(least_normal, power)
-    cdef Doubles rounded = lifted.hi + mul_add(power, growth, lifted.lo) - least_normal
-    return choose(less(value, least_normal) & less(k, splat(-1021)), rounded, value)
+cdef inline Doubles round_as_subnormal(Doubles value, Exponential e) noexcept nogil:
+    """Round to the bits that survive scaling, so that a subnormal result is rounded only once."""
+    cdef Doubles least_normal = scale(splat(1), 15.0 / 16 - 1022 - e.k)
+    cdef Pair lifted = ordered_sum(least_normal, e.power)
+    cdef Doubles rounded = lifted.hi + mul_add(e.power, e.growth, lifted.lo) - least_normal
+    return choose(less(value, least_normal) & less(e.k, splat(-1021)), rounded, value)
+
+
+cdef inline void precise_exps(Doubles* values, const Pair* t, int count) noexcept nogil:
+    """exp(t) for up to four vectors, where |t.lo| is below 2**-30 or t is far out of range."""
+    cdef Exponential parts[4]
+    cdef Doubles from_subnormal = splat(INFINITY)
+    cdef int v
+    for v in range(count):
+        parts[v] = exponential_of(t[v])
+        values[v] = mul_add(parts[v].power, parts[v].growth, parts[v].power)
+        from_subnormal = smaller(magnitude(parts[v].k + 1050.0), from_subnormal)
+    if any_lane(less(from_subnormal, splat(28.5))):
+        for v in range(count):
+            values[v] = round_as_subnormal(values[v], parts[v])
+    for v in range(count):
+        values[v] = scale(values[v], parts[v].k)

@@ -9,10 +9,9 @@ cimport numpy as cnp
 from cpython.pycapsule cimport PyCapsule_GetPointer, PyCapsule_New
 from cpython.ref cimport Py_INCREF
 from libc.stdint cimport uintptr_t
-from libc.string cimport memmove, strcpy
+from libc.string cimport memcpy, memmove, memset, strcpy
 from posix.mman cimport MADV_FREE, madvise
 from posix.resource cimport RLIM_INFINITY, RLIMIT_AS, RLIMIT_DATA, getrlimit, rlimit
-from posix.unistd cimport _SC_PAGESIZE, sysconf
 
 cnp.import_array()
 
@@ -53,8 +52,12 @@ cdef extern from "<pthread.h>" nogil:
 cdef enum:
     LARGE = 32 << 20  # bytes; glibc reuses smaller blocks itself
     SLOTS = 64
+    HUGE_PAGE = 2 << 20
+    HEADER = 64  # keeps the data aligned to a cache line
 
 
+# A block's data starts a header after a huge page's boundary: marking a huge page reclaimable
+# takes as long as marking a small one. The header holds the Block while the data is in use.
 cdef struct Block:
     void* address
     size_t size
@@ -78,11 +81,23 @@ cdef void unlock() noexcept nogil:
 
 
 cdef size_t size_class(size_t size) noexcept nogil:
-    """Round up by at most a sixteenth, so that results of nearly one size share blocks."""
-    cdef size_t unit = 1
-    while size >= LARGE and unit <= size >> 5:
+    """Round up to huge pages and by up to a sixteenth, so that like results share blocks."""
+    cdef size_t unit = HUGE_PAGE
+    while unit <= size >> 5:
         unit <<= 1
     return (size + unit - 1) & ~(unit - 1)
+
+
+cdef inline Block* header_in(void* address) noexcept nogil:
+    return <Block*>((<uintptr_t>address + HUGE_PAGE - 1) & ~<uintptr_t>(HUGE_PAGE - 1))
+
+
+cdef inline Block block_of(void* data) noexcept nogil:
+    return (<Block*>(<char*>data - HEADER))[0]
+
+
+cdef void discard(Block block) noexcept nogil:
+    default.free(default.ctx, block.address, block.size + 2 * HUGE_PAGE)
 
 
 cdef bint address_space_is_limited() noexcept nogil:
@@ -92,20 +107,18 @@ cdef bint address_space_is_limited() noexcept nogil:
     return space.rlim_cur != RLIM_INFINITY or data.rlim_cur != RLIM_INFINITY
 
 
-cdef void* take(int slot) noexcept nogil:
+cdef Block take(int slot) noexcept nogil:
     global kept_count, kept_bytes
-    cdef void* address = kept[slot].address
-    kept_bytes -= kept[slot].size
+    cdef Block block = kept[slot]
+    kept_bytes -= block.size
     kept_count -= 1
     memmove(&kept[slot], &kept[slot + 1], (kept_count - slot) * sizeof(Block))
-    return address
+    return block
 
 
 cdef void shrink_to(size_t allowed) noexcept nogil:
-    cdef size_t size
     while kept_bytes > allowed or kept_count == SLOTS:
-        size = kept[0].size
-        default.free(default.ctx, take(0), size)
+        discard(take(0))
 
 
 cdef void empty_and_unlock() noexcept nogil:
@@ -114,53 +127,58 @@ cdef void empty_and_unlock() noexcept nogil:
 
 
 cdef void* allocate(void* context, size_t size) noexcept nogil:
-    cdef void* address = NULL
+    cdef Block block = Block(NULL, size_class(size))
     cdef int slot
-    size = size_class(size)
     lock()
     for slot in range(kept_count - 1, -1, -1):
-        if kept[slot].size == size:
-            address = take(slot)
+        if kept[slot].size == block.size:
+            block = take(slot)
             break
     unlock()
-    if not address:
-        address = default.malloc(default.ctx, size)
-    if not address:
+    if not block.address:
+        block.address = default.malloc(default.ctx, block.size + 2 * HUGE_PAGE)
+    if not block.address:
         lock()
         empty_and_unlock()
-        address = default.malloc(default.ctx, size)
-    return address
+        block.address = default.malloc(default.ctx, block.size + 2 * HUGE_PAGE)
+    if not block.address:
+        return NULL
+    header_in(block.address)[0] = block
+    return <char*>header_in(block.address) + HEADER
 
 
 cdef void* allocate_zeros(void* context, size_t count, size_t size) noexcept nogil:
-    return default.calloc(default.ctx, size_class(count * size), 1)
+    cdef void* data = allocate(context, count * size)
+    return memset(data, 0, count * size) if data else NULL
 
 
-cdef void* reallocate(void* context, void* address, size_t size) noexcept nogil:
-    return default.realloc(default.ctx, address, size_class(size))
+cdef void* reallocate(void* context, void* data, size_t size) noexcept nogil:
+    cdef void* moved = allocate(context, size)
+    if moved and data:
+        memcpy(moved, data, min(size, block_of(data).size))
+        release(context, data, 0)
+    return moved
 
 
-cdef bint make_reclaimable(void* address, size_t size) noexcept nogil:
-    cdef uintptr_t page = sysconf(_SC_PAGESIZE)
-    cdef uintptr_t start = (<uintptr_t>address + page - 1) & ~(page - 1)
-    cdef uintptr_t end = (<uintptr_t>address + size) & ~(page - 1)
-    return madvise(<void*>start, end - start, MADV_FREE) == 0
-
-
-cdef void release(void* context, void* address, size_t size) noexcept nogil:
+cdef void release(void* context, void* data, size_t size) noexcept nogil:
     global kept_count, kept_bytes
-    size = size_class(size)
+    if not data:
+        return
+    cdef Block block = block_of(data)
     cdef size_t allowed = 0 if address_space_is_limited() else capacity
-    cdef bint keep = address and LARGE <= size <= allowed and make_reclaimable(address, size)
+    cdef bint keep = (
+        LARGE <= block.size <= allowed
+        and madvise(header_in(block.address), block.size, MADV_FREE) == 0
+    )
     lock()
-    shrink_to(allowed - size if keep else allowed)
+    shrink_to(allowed - block.size if keep else allowed)
     if keep:
-        kept[kept_count] = Block(address, size)
+        kept[kept_count] = block
         kept_count += 1
-        kept_bytes += size
+        kept_bytes += block.size
     unlock()
     if not keep:
-        default.free(default.ctx, address, size)
+        discard(block)
 
 
 cdef PyDataMem_Handler handler
@@ -188,12 +206,12 @@ def release_all():
     empty_and_unlock()
 
 
-def empty(tuple shape not None, cnp.dtype dtype not None, axes=None):
+cpdef empty(tuple shape, dtype, axes=None):
     """A new array. `axes` lists its axes from the slowest; the default is C order."""
     cdef cnp.npy_intp extents[64]
     cdef cnp.npy_intp strides[64]
     cdef int axis, rank = len(shape)
-    cdef size_t size = dtype.itemsize
+    cdef size_t size = (<cnp.dtype?>dtype).itemsize
     if rank > 64:
         raise ValueError(f"the result would have {rank} dimensions, but NumPy allows 64")
     for axis in range(rank):
@@ -213,7 +231,7 @@ def empty(tuple shape not None, cnp.dtype dtype not None, axes=None):
     try:
         Py_INCREF(dtype)
         return new_array(
-            &PyArray_Type, dtype, rank, extents, NULL if axes is None else &strides[0], NULL, 0, NULL
+            &PyArray_Type, <cnp.dtype>dtype, rank, extents, NULL if axes is None else &strides[0], NULL, 0, NULL
         )
     finally:
         if previous is not None:

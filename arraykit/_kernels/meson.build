@@ -1,6 +1,7 @@
 py.install_sources(
   '__init__.py',
   'arrays.pyi',
+  'gate.pyi',
   'kernels.pyi',
   'memory.pyi',
   'processor.pyi',
@@ -14,6 +15,9 @@ py.install_sources(
 shared = 'arraykit._kernels._cython'
 cythonize = [cython.cmd_array(), '@INPUT@', '-o', '@OUTPUT@', '--shared', shared]
 
+# GCC then interleaves independent vectors, whose chains would not fit the processor's window.
+kernel_flags = cc.get_id() == 'gcc' ? ['-fschedule-insns', '-fsched-pressure'] : []
+
 # Module, source and compiler flags. The slowest to compile come first.
 modules = []
 if host_machine.cpu_family() == 'x86_64'
@@ -23,7 +27,7 @@ if host_machine.cpu_family() == 'x86_64'
   ]
 endif
 modules += [['baseline', 'kernels', []]]
-foreach name : ['arrays', 'memory', 'processor', 'status', 'team', 'walk']
+foreach name : ['arrays', 'gate', 'memory', 'processor', 'status', 'team', 'walk']
   modules += [[name, name, []]]
 endforeach
 
@@ -37,7 +41,7 @@ foreach module : modules
       depfile: name + '.c.dep',
       command: [cythonize, kernel_args, '--depfile', '--module-name', 'arraykit._kernels.' + name],
     ),
-    c_args: module[2],
+    c_args: module[2] + (module[1] == 'kernels' ? kernel_flags : []),
     dependencies: [numpy, libm] + (name == 'team' ? [openmp] : []),
     override_options: module[1] == 'kernels' ? [] : ['optimization=2'],
     subdir: 'arraykit/_kernels',

@@ -36,6 +36,7 @@ cdef void copy_selected(
 @cython.no_gc
 cdef class Power(Walk):
     cdef Kind kind  # in which `compute` writes
+    cdef bint writes_once  # `compute` does not read its run back, so it can stream
     cdef bint scalar_base, scalar_exponent  # then `compute` needs no run of it
 
     cdef int visit(self, const Tile* tile) noexcept nogil:
@@ -44,10 +45,12 @@ cdef class Power(Walk):
         cdef const char* y = <const char*>NULL if self.scalar_exponent else fetch(self, EXPONENT, tile, &y_buffer)
         if self.count > MASK:
             return self.visit_selected(tile, x, &x_buffer, y, &y_buffer)
-        cdef char* run = destination(self, tile, self.kind, &buffer)
+        cdef Sink run = Sink(destination(self, tile, self.kind, &buffer), False)
+        if self.writes_once:
+            run = sink_for(self, tile, self.kind, &buffer)
         cdef int status = self.compute(run, x, y, run_length(tile))
         if not status & self.fatal:
-            put(self, tile, self.kind, run)
+            put(self, tile, self.kind, run.data)
         return status
 
     cdef int visit_selected(
@@ -62,7 +65,7 @@ cdef class Power(Walk):
             return 0
         x = self.neutralised(BASE, x, mask, first - mask, length, x_buffer)
         y = self.neutralised(EXPONENT, y, mask, first - mask, length, y_buffer)
-        cdef int status = self.compute(buffer.bytes, x, y, length)
+        cdef int status = self.compute(Sink(<char*>&buffer, False), x, y, length)
         if self.dry or status & self.fatal:
             return status
         cdef Kind kind = kind_at(self, OUT)
@@ -84,7 +87,7 @@ cdef class Power(Walk):
         copy_selected(buffer.bytes, run + chosen * size, 0, mask, 0, length, size)
         return buffer.bytes
 
-    cdef int compute(self, char* run, const char* x, const char* y, Py_ssize_t count) noexcept nogil:
+    cdef int compute(self, Sink run, const char* x, const char* y, Py_ssize_t count) noexcept nogil:
         """Write the powers of two runs, each in its operand's kind, and return the status."""
         return 0
 
@@ -119,8 +122,9 @@ cdef class RealPower(Power):
     cdef bint fits_float32(self, int index) noexcept:
         return self.table.operands[index].itemsize <= 2 or kind_at(self, index) == FLOAT32
 
-    cdef int compute(self, char* run, const char* x, const char* y, Py_ssize_t count) noexcept nogil:
+    cdef int compute(self, Sink run, const char* x, const char* y, Py_ssize_t count) noexcept nogil:
         cdef Buffer x_buffer, y_buffer
+        cdef int status = raised_events() if self.kind != kind_at(self, OUT) else 0  # by `put`
         cdef Run base = self.base, exponent = self.exponent
         cdef Kind y_kind = kind_at(self, EXPONENT)
         if x:
@@ -128,32 +132,32 @@ cdef class RealPower(Power):
         if y:
             exponent = Run(converted(self.kind, y_kind, y, count, &y_buffer), -1, 0)
         if self.kind == FLOAT32:
-            return self.raise_floats(<float*>run, base, exponent, count)
-        cdef int status = self.raise_doubles(<double*>run, base, exponent, count)
+            return self.raise_floats(run, base, exponent, count)
+        status |= self.raise_doubles(run, base, exponent, count)
         cdef int64_t exact = <int64_t>1 << 53
         if y and is_integer(y_kind) and not all_within(Span(-exact, exact), y_kind, y, count):
-            restore_parity(<double*>run, base, <const int64_t*>y, count)
+            restore_parity(<double*>run.data, base, <const int64_t*>y, count)
         return status
 
-    cdef int raise_floats(self, float* run, Run x, Run y, Py_ssize_t count) noexcept nogil:
+    cdef int raise_floats(self, Sink run, Run x, Run y, Py_ssize_t count) noexcept nogil:
         if self.method == LOGARITHM:
-            quick_magnitudes(run, x, y, count)
-            return repair(<char*>run, x, y, count * sizeof(float), no_floats())
+            quick_magnitudes(<float*>run.data, x, y, count)
+            return repair(run.data, x, y, count * sizeof(float), no_floats())
         if self.method == ONE_OPERATION:
-            one_operation(<char*>run, x.data, y.scalar, count * sizeof(float), no_floats())
+            one_operation(run, x.data, y.scalar, count * sizeof(float), no_floats())
         else:
             quick_whole_powers(run, <const float*>x.data, <int>y.scalar, count)
         return 0
 
-    cdef int raise_doubles(self, double* run, Run x, Run y, Py_ssize_t count) noexcept nogil:
+    cdef int raise_doubles(self, Sink run, Run x, Run y, Py_ssize_t count) noexcept nogil:
         if self.method == LOGARITHM:
             if self.precise:
-                precise_magnitudes(run, x, y, count)
+                precise_magnitudes(<double*>run.data, x, y, count)
             else:
-                quick_magnitudes(run, x, y, count)
-            return repair(<char*>run, x, y, count * sizeof(double), splat(0))
+                quick_magnitudes(<double*>run.data, x, y, count)
+            return repair(run.data, x, y, count * sizeof(double), splat(0))
         if self.method == ONE_OPERATION:
-            one_operation(<char*>run, x.data, y.scalar, count * sizeof(double), splat(0))
+            one_operation(run, x.data, y.scalar, count * sizeof(double), splat(0))
         elif self.precise:
             return precise_whole_powers(run, x, y, <int>y.scalar, count)
         else:
@@ -197,18 +201,24 @@ def real_power(cnp.ndarray out not None, list inputs not None, base, exponent, b
             exponent, exponent_like(exponent, is_odd), walk.exponent_stand_in
         )
         walk.method = method_for(exponent, walk.precise)
-    cdef double cost = 0.3 if walk.method == LOGARITHM else 0.1 if walk.method == MULTIPLICATION else 0
-    return walk.go(POWER_TILE, cost * (1 + walk.precise) * (8 // LANES))
+    if walk.method == LOGARITHM:
+        return walk.go(POWER_TILE, (0.6 if walk.precise else 0.3) * (8 // LANES))
+    walk.writes_once = True
+    cdef Py_ssize_t capacity = capacity_for(max(walk.widest, size_of(walk.kind)))
+    if walk.count <= MASK and walk.kind == kind_at(walk, BASE) == kind_at(walk, OUT):
+        capacity = walk.lengthen(capacity, BASE)
+    return walk.go(capacity, 0.1 * (walk.method == MULTIPLICATION) * (1 + walk.precise))
 
 
 @cython.final
 @cython.no_gc
 cdef class ComplexPower(Power):
-    cdef int compute(self, char* run, const char* x, const char* y, Py_ssize_t count) noexcept nogil:
+    cdef int compute(self, Sink run, const char* x, const char* y, Py_ssize_t count) noexcept nogil:
         cdef Buffer x_buffer, y_buffer
         x = converted(COMPLEX128, kind_at(self, BASE), x, count, &x_buffer)
         y = converted(COMPLEX128, kind_at(self, EXPONENT), y, count, &y_buffer)
-        return complex_powers(<double*>run, <const double*>x, <const double*>y, count)
+        cdef int status = raised_events()  # by the tile before
+        return status | complex_powers(<double*>run.data, <const double*>x, <const double*>y, count)
 
 
 def complex_power(cnp.ndarray out not None, list inputs not None):
@@ -224,17 +234,18 @@ def complex_power(cnp.ndarray out not None, list inputs not None):
 cdef class IntegerPower(Power):
     cdef Span exponent  # if it is a scalar
 
-    cdef int compute(self, char* run, const char* x, const char* y, Py_ssize_t count) noexcept nogil:
+    cdef int compute(self, Sink run, const char* x, const char* y, Py_ssize_t count) noexcept nogil:
         cdef Kind x_kind = kind_at(self, BASE), y_kind = kind_at(self, EXPONENT)
         cdef Span exponents = span_of(y_kind, y, count) if y else self.exponent
         if exponents.lowest < 0:
             return NEGATIVE_EXPONENT
+        # Computing first lets the check read its inputs from the cache.
+        if not self.dry:
+            integer_powers(self.kind, run, x_kind, x, y_kind, y, exponents, count)
         if self.fatal & INTEGER_OVERFLOW:
             if not all_powers_fit(self.kind, span_of(x_kind, x, count), exponents):
                 if not y or not each_power_fits(self.kind, x_kind, x, y_kind, y, count):
                     return INTEGER_OVERFLOW
-        if not self.dry:
-            integer_powers(self.kind, run, x_kind, x, y_kind, y, exponents, count)
         return 0
 
 
@@ -247,6 +258,7 @@ def integer_power(cnp.ndarray out not None, list inputs not None, exponent, int 
     walk.plan(out, inputs)
     walk.set_mode(fatal, mode)
     walk.kind = kind_at(walk, OUT)
+    walk.writes_once = True
     if exponent:
         walk.scalar_exponent = True
         walk.exponent = Span(exponent, exponent)

@@ -184,7 +184,8 @@ cdef void general_complex_powers(
             less(magnitude(growth.hi), splat(700))
             & less(magnitude(turn.hi) + magnitude(y.real) + magnitude(y.imag), splat(two_to(20)))
         )
-        length = from_bits(bits(precise_exp(growth)) | ~ordinary)
+        precise_exps(&length, &growth, 1)
+        length = from_bits(bits(length) | ~ordinary)
         x = unit_at(turn)
         x.imag = choose(equal(x.imag, splat(0)), turn.hi, x.imag)  # keeps a zero's sign
         store_complex(powers, at, Complex(length * x.real, length * x.imag))

@@ -73,82 +73,77 @@ cdef inline uint64_t equivalent_exponent(uint64_t n, Py_ssize_t itemsize) noexce
     return n if n < period else n % period + period
 
 
-cdef void powers_by_one_exponent(
-    modular* target, const modular* x, uint64_t n, Py_ssize_t count
+cdef inline Words where_bit_is_set(Words exponents, int bit, Words x, int size) noexcept nogil:
+    """x in the lanes whose exponent has the bit, and 1 in the others."""
+    cdef Words clear = lanes_equal(exponents & in_each_lane(<uint64_t>1 << bit, size), repeat(0), size)
+    return (x & ~clear) | (in_each_lane(1, size) & clear)
+
+
+cdef inline void modular_powers(
+    Sink sink, const char* x, const char* y, uint64_t highest, Py_ssize_t count, int size
 ) noexcept nogil:
-    cdef modular powers[BLOCK]
-    cdef Py_ssize_t block, at
-    cdef int bit, i
-    for block in range(blocks_in(count, BLOCK)):
-        at = block_start(block, count, BLOCK)
-        for i in range(BLOCK):
-            powers[i] = x[at + i]
-        for bit in range(top_bit(n) - 1, -1, -1):
-            for i in range(BLOCK):
-                powers[i] *= powers[i]
-            if n >> bit & 1:
-                for i in range(BLOCK):
-                    powers[i] *= x[at + i]
-        for i in range(BLOCK):
-            target[at + i] = powers[i]
+    """Square and multiply, from the top bit. Without `y`, every exponent is `highest`."""
+    cdef int vectors = min(4, BLOCK * size // VECTOR_BYTES), top = top_bit(highest | 1), bit, v
+    cdef Py_ssize_t block, at, width = vectors * VECTOR_BYTES
+    cdef Words bases[4]
+    cdef Words exponents[4]
+    cdef Words powers[4]
+    for block in range(blocks_in(count * size, width)):
+        at = block_start(block, count * size, width)
+        read_ahead(x + at, width)
+        for v in range(vectors):
+            powers[v] = bases[v] = bits(load(x + at + v * VECTOR_BYTES))
+            if y:
+                exponents[v] = bits(load(y + at + v * VECTOR_BYTES))
+                powers[v] = where_bit_is_set(exponents[v], top, bases[v], size)
+        for bit in range(top - 1, -1, -1):
+            for v in range(vectors):
+                powers[v] = lanes_product(powers[v], powers[v], size)
+            if y:
+                for v in range(vectors):
+                    powers[v] = lanes_product(
+                        powers[v], where_bit_is_set(exponents[v], bit, bases[v], size), size
+                    )
+            elif highest >> bit & 1:
+                for v in range(vectors):
+                    powers[v] = lanes_product(powers[v], bases[v], size)
+        for v in range(vectors):
+            emit(sink.data + at + v * VECTOR_BYTES, powers[v], sink.streams)
 
 
-cdef void powers_by_each_exponent(
-    modular* target, const modular* x, const modular* y, uint64_t highest, Py_ssize_t count
+cdef inline void powers_of_size(
+    Sink sink, const char* x, const char* y, uint64_t highest, Py_ssize_t count, int size
 ) noexcept nogil:
-    cdef modular powers[BLOCK]
-    cdef modular squares[BLOCK]
-    cdef modular selector
-    cdef Py_ssize_t block, at
-    cdef int bit, i
-    for block in range(blocks_in(count, BLOCK)):
-        at = block_start(block, count, BLOCK)
-        for i in range(BLOCK):
-            squares[i] = x[at + i]
-            powers[i] = squares[i] if y[at + i] & 1 else 1
-        for bit in range(1, top_bit(highest | 1) + 1):
-            selector = <modular>1 << bit
-            for i in range(BLOCK):
-                squares[i] *= squares[i]
-                powers[i] *= squares[i] if y[at + i] & selector else 1
-        for i in range(BLOCK):
-            target[at + i] = powers[i]
-
-
-cdef void modular_powers(
-    modular* target, const char* x, Kind y_kind, const char* y, Span exponents, Py_ssize_t count
-) noexcept nogil:
-    cdef Buffer wide, narrow
-    cdef uint64_t highest = equivalent_exponent(<uint64_t>exponents.highest, sizeof(modular))
-    cdef uint64_t* reduced = <uint64_t*>&wide
-    cdef Py_ssize_t i
-    if exponents.lowest == exponents.highest and highest:
-        powers_by_one_exponent(target, <const modular*>x, highest, count)
-        return
-    if highest != exponents.highest:
-        resize(reduced, y_kind, y, count)
-        for i in range(count):
-            reduced[i] = equivalent_exponent(reduced[i], sizeof(modular))
-        y_kind, y = UINT64, wide.bytes
-    if size_of(y_kind) != sizeof(modular):
-        resize(<modular*>&narrow, y_kind, y, count)
-        y = narrow.bytes
-    powers_by_each_exponent(target, <const modular*>x, <const modular*>y, highest, count)
+    if y:
+        modular_powers(sink, x, y, highest, count, size)
+    else:
+        modular_powers(sink, x, NULL, highest, count, size)
 
 
 cdef void integer_powers(
-    Kind kind, char* target, Kind x_kind, const char* x, Kind y_kind, const char* y,
+    Kind kind, Sink sink, Kind x_kind, const char* x, Kind y_kind, const char* y,
     Span exponents, Py_ssize_t count,
 ) noexcept nogil:
-    cdef Buffer resized
-    cdef Py_ssize_t size = size_of(kind)
+    cdef Buffer x_resized, y_resized, wide
+    cdef Py_ssize_t size = size_of(kind), i
+    cdef uint64_t highest = equivalent_exponent(<uint64_t>exponents.highest, size)
+    cdef uint64_t* reduced = <uint64_t*>&wide
     if size_of(x_kind) != size:
-        x = converted(kind, x_kind, x, count, &resized)
+        x = converted(kind, x_kind, x, count, &x_resized)
+    if exponents.lowest == exponents.highest and highest:
+        y = NULL
+    elif highest != exponents.highest:
+        resize(reduced, y_kind, y, count)
+        for i in range(count):
+            reduced[i] = equivalent_exponent(reduced[i], size)
+        y_kind, y = UINT64, wide.bytes
+    if y and size_of(y_kind) != size:
+        y = converted(kind, y_kind, y, count, &y_resized)
     if size == 1:
-        modular_powers(<uint8_t*>target, x, y_kind, y, exponents, count)
+        powers_of_size(sink, x, y, highest, count, 1)
     elif size == 2:
-        modular_powers(<uint16_t*>target, x, y_kind, y, exponents, count)
+        powers_of_size(sink, x, y, highest, count, 2)
     elif size == 4:
-        modular_powers(<uint32_t*>target, x, y_kind, y, exponents, count)
+        powers_of_size(sink, x, y, highest, count, 4)
     else:
-        modular_powers(<uint64_t*>target, x, y_kind, y, exponents, count)
+        powers_of_size(sink, x, y, highest, count, 8)

@@ -8,6 +8,7 @@ ctypedef fused real:
 cdef enum:
     POWER_TILE = 1024
     CHAINS = 4  # vectors in flight where each step waits for the one before
+    CHAINED = CHAINS * LANES
 
 
 cdef struct Run:
@@ -20,44 +21,68 @@ cdef inline Doubles read_real(const real* source) noexcept nogil:
     return read_vector(FLOAT32 if real is float else FLOAT64, <const char*>source)
 
 
-cdef inline void write_real(real* target, Doubles x) noexcept nogil:
-    write_vector(FLOAT32 if real is float else FLOAT64, <char*>target, x)
+cdef inline void write_real(real* target, Doubles x, bint streams) noexcept nogil:
+    write_vector(FLOAT32 if real is float else FLOAT64, <char*>target, x, streams)
 
 
 # The logarithms and the exponentials are separate loops, which keeps the chains of dependent
 # instructions short enough for the processor to overlap, and lets a scalar base skip the first.
-cdef void quick_logs(double* logs, const real* x, Py_ssize_t count) noexcept nogil:
+cdef void quick_logs(double* logs, const real* x, Run y, Py_ssize_t count) noexcept nogil:
+    cdef Doubles batch[CHAINS]
     cdef Py_ssize_t block, at
-    for block in range(blocks_in(count, LANES)):
-        at = block_start(block, count, LANES)
-        store(logs + at, quick_log2(read_real(x + at), real is double))
+    cdef int v
+    for block in range(blocks_in(count, CHAINED)):
+        at = block_start(block, count, CHAINED)
+        read_soon(y, at, sizeof(real))
+        for v in range(CHAINS):
+            batch[v] = quick_log2(read_real(x + at + v * LANES), real is double)
+        for v in range(CHAINS):
+            store(logs + at + v * LANES, batch[v])
+
+
+cdef inline void read_soon(Run run, Py_ssize_t at, int itemsize) noexcept nogil:
+    cdef int line
+    for line in range(blocks_in(CHAINED * itemsize, CACHE_LINE)):
+        prefetch(run.data + (at & run.index_mask) * itemsize + line * CACHE_LINE)
 
 
 cdef void quick_magnitudes(real* target, Run x, Run y, Py_ssize_t count) noexcept nogil:
     """|x|**y, precise enough for float32."""
     cdef double logs[POWER_TILE]
+    cdef Doubles batch[CHAINS]
     cdef Py_ssize_t block, at
-    cdef Doubles exponent = splat(y.scalar)
+    cdef int v
     if x.index_mask:
-        quick_logs(logs, <const real*>x.data, count)
+        quick_logs(logs, <const real*>x.data, y, count)
     else:
-        store(logs, quick_log2(splat(x.scalar), True))
-    for block in range(blocks_in(count, LANES)):
-        at = block_start(block, count, LANES)
-        if y.index_mask:
-            exponent = read_real(<const real*>y.data + at)
-        write_real(target + at, quick_exp2(exponent * load(logs + (at & x.index_mask))))
+        for v in range(CHAINS):
+            store(logs + v * LANES, quick_log2(splat(x.scalar), True))
+    for block in range(blocks_in(count, CHAINED)):
+        at = block_start(block, count, CHAINED)
+        read_soon(x if x.index_mask else y, at + count, sizeof(real))
+        read_run(<const real*>y.data + at, y, batch)
+        for v in range(CHAINS):
+            batch[v] = quick_exp2(batch[v] * load(logs + (at & x.index_mask) + v * LANES))
+        for v in range(CHAINS):
+            write_real(target + at + v * LANES, batch[v], False)
+
+
+cdef inline void read_run(const real* source, Run y, Doubles* batch) noexcept nogil:
+    cdef int v
+    for v in range(CHAINS):
+        batch[v] = read_real(source + v * LANES) if y.index_mask else splat(y.scalar)
 
 
 cdef void precise_magnitudes(double* target, Run x, Run y, Py_ssize_t count) noexcept nogil:
     """|x|**y in float64."""
     cdef double highs[POWER_TILE]
     cdef double lows[POWER_TILE]
+    cdef Pair logs[CHAINS]
+    cdef Doubles batch[CHAINS]
     cdef const double* bases = <const double*>x.data
     cdef const double* exponents = <const double*>y.data
-    cdef Py_ssize_t block, at, distinct = count if x.index_mask else LANES
-    cdef Doubles exponent = splat(y.scalar)
-    cdef Pair log
+    cdef Py_ssize_t block, at, here, distinct = count if x.index_mask else CHAINED
+    cdef int v
     if not HAS_FMA:
         for at in range(count):
             target[at] = pow(
@@ -65,17 +90,25 @@ cdef void precise_magnitudes(double* target, Run x, Run y, Py_ssize_t count) noe
                 exponents[at] if y.index_mask else y.scalar,
             )
         return
-    for block in range(blocks_in(distinct, LANES)):
-        at = block_start(block, distinct, LANES)
-        log = precise_log(load(bases + at) if x.index_mask else splat(x.scalar))
-        store(highs + at, log.hi)
-        store(lows + at, log.lo)
-    for block in range(blocks_in(count, LANES)):
-        at = block_start(block, count, LANES)
-        if y.index_mask:
-            exponent = load(exponents + at)
-        log = Pair(load(highs + (at & x.index_mask)), load(lows + (at & x.index_mask)))
-        store(target + at, precise_exp(pair_times(log, exponent)))
+    for block in range(blocks_in(distinct, CHAINED)):
+        at = block_start(block, distinct, CHAINED)
+        read_soon(y, at, sizeof(double))
+        read_run(bases + at, x, batch)
+        for v in range(CHAINS):
+            logs[v] = precise_log(batch[v])
+        for v in range(CHAINS):
+            store(highs + at + v * LANES, logs[v].hi)
+            store(lows + at + v * LANES, logs[v].lo)
+    for block in range(blocks_in(count, CHAINED)):
+        at = block_start(block, count, CHAINED)
+        read_soon(x if x.index_mask else y, at + count, sizeof(double))
+        read_run(exponents + at, y, batch)
+        for v in range(CHAINS):
+            here = (at & x.index_mask) + v * LANES
+            logs[v] = pair_times(Pair(load(highs + here), load(lows + here)), batch[v])
+        precise_exps(batch, logs, CHAINS)
+        for v in range(CHAINS):
+            store(target + at + v * LANES, batch[v])
 
 
 cdef bint is_one_operation(double y) noexcept nogil:
@@ -83,13 +116,14 @@ cdef bint is_one_operation(double y) noexcept nogil:
 
 
 cdef void one_operation(
-    char* target, const char* bases, double y, Py_ssize_t size, reals model
+    Sink sink, const char* bases, double y, Py_ssize_t size, reals model
 ) noexcept nogil:
     """The powers that IEEE 754 rounds correctly by itself, with the right events."""
     cdef Py_ssize_t block, at
     cdef reals x, one = like(model, 1), infinity = like(model, INFINITY)
     for block in range(blocks_in(size, VECTOR_BYTES)):
         at = block_start(block, size, VECTOR_BYTES)
+        read_ahead(bases + at, VECTOR_BYTES)
         x = load_like(model, bases + at)
         if y == 2:
             x = x * x
@@ -99,14 +133,14 @@ cdef void one_operation(
             x = one / x
         elif y == 0:
             x = one
-        store(target + at, x)
+        emit(sink.data + at, x, sink.streams)
 
 
 cdef inline int top_bit(uint64_t n) noexcept nogil:
     return 63 - leading_zeros(n)
 
 
-cdef void quick_whole_powers(real* target, const real* x, int n, Py_ssize_t count) noexcept nogil:
+cdef void quick_whole_powers(Sink sink, const real* x, int n, Py_ssize_t count) noexcept nogil:
     """Square and multiply in float64, which errs by |n| * 2**-29 ULP of float32.
 
     No step is further from 1 than the result, so the special cases and events come out right.
@@ -115,8 +149,9 @@ cdef void quick_whole_powers(real* target, const real* x, int n, Py_ssize_t coun
     cdef Doubles powers[CHAINS]
     cdef Py_ssize_t block, at
     cdef int bit, v, steps = abs(n)
-    for block in range(blocks_in(count, CHAINS * LANES)):
-        at = block_start(block, count, CHAINS * LANES)
+    for block in range(blocks_in(count, CHAINED)):
+        at = block_start(block, count, CHAINED)
+        read_ahead(<const char*>(x + at), CHAINED * sizeof(real))
         for v in range(CHAINS):
             bases[v] = read_real(x + at + v * LANES)
             if n < 0:
@@ -129,7 +164,7 @@ cdef void quick_whole_powers(real* target, const real* x, int n, Py_ssize_t coun
                 for v in range(CHAINS):
                     powers[v] = powers[v] * bases[v]
         for v in range(CHAINS):
-            write_real(target + at + v * LANES, powers[v])
+            write_real(<real*>sink.data + at + v * LANES, powers[v], sink.streams)
 
 
 cdef inline Words is_moderate(Doubles power) noexcept nogil:
@@ -141,51 +176,81 @@ cdef inline Words needs_logarithm(Doubles x, Doubles power) noexcept nogil:
     return ~is_moderate(power) & less(magnitude(x), splat(INFINITY)) & ~equal(x, splat(0))
 
 
-cdef int precise_whole_powers(
-    double* target, Run x, Run y, int n, Py_ssize_t count
-) noexcept nogil:
-    """Square and multiply in pairs, which errs by n**2 * 2**-52 ULP before the last rounding."""
-    cdef const double* source = <const double*>x.data
+cdef inline void whole_pairs(Pair* powers, const double* x, int n) noexcept nogil:
+    """Square and multiply in pairs, which errs by about n**2 * 2**-53 ULP, for |n| >= 2."""
     cdef Doubles bases[CHAINS]
-    cdef Pair powers[CHAINS]
-    cdef Doubles plain, correction
-    cdef Words extremes = bits(splat(0)), zeros = extremes, extreme
-    cdef Py_ssize_t block, at
+    cdef Doubles inverse
     cdef int bit, v, steps = abs(n)
-    for block in range(blocks_in(count, CHAINS * LANES)):
-        at = block_start(block, count, CHAINS * LANES)
+    read_ahead(<const char*>x, CHAINED * sizeof(double))
+    for v in range(CHAINS):
+        bases[v] = load(x + v * LANES)
+        powers[v] = exact_product(bases[v], bases[v])
+    for bit in range(top_bit(steps) - 1, -1, -1):
+        if steps >> bit & 1:
+            for v in range(CHAINS):
+                powers[v] = pair_times(powers[v], bases[v])
+        if bit:
+            for v in range(CHAINS):
+                powers[v] = pair_squared(powers[v])
+    if n < 0:
         for v in range(CHAINS):
-            bases[v] = load(source + at + v * LANES)
-            powers[v] = exact_product(bases[v], bases[v])
-        for bit in range(top_bit(steps) - 1, -1, -1):
-            if steps >> bit & 1:
-                for v in range(CHAINS):
-                    powers[v] = pair_times(powers[v], bases[v])
-            if bit:
-                for v in range(CHAINS):
-                    powers[v] = pair_squared(powers[v])
+            inverse = splat(1) / powers[v].hi
+            powers[v] = Pair(
+                inverse,
+                inverse * mul_add(-inverse, powers[v].lo, mul_add(-inverse, powers[v].hi, splat(1))),
+            )
+
+
+cdef int precise_whole_powers(Sink sink, Run x, Run y, int n, Py_ssize_t count) noexcept nogil:
+    cdef const double* bases = <const double*>x.data
+    cdef double* target = <double*>sink.data
+    cdef Pair powers[CHAINS]
+    cdef Doubles base, least, most
+    cdef Words extremes = repeat(0), zeros = repeat(0), extreme
+    cdef Py_ssize_t first, block, at, blocks = blocks_in(count, CHAINED)
+    cdef int v
+    for first in range(blocks):
+        at = block_start(first, count, CHAINED)
+        whole_pairs(powers, bases + at, n)
+        least = most = magnitude(powers[0].hi)
+        for v in range(1, CHAINS):
+            least = smaller(magnitude(powers[v].hi), least)
+            most = larger(magnitude(powers[v].hi), most)
+        if any_lane(~(less(splat(two_to(-900)), least) & less(most, splat(two_to(900))))):
+            break
         for v in range(CHAINS):
-            plain, correction = powers[v].hi, powers[v].lo
-            if n < 0:
-                plain = splat(1) / plain
-                correction = plain * (mul_add(-plain, powers[v].hi, splat(1)) - plain * correction)
-                zeros |= equal(bases[v], splat(0))
-            extreme = needs_logarithm(bases[v], plain)
+            emit(target + at + v * LANES, powers[v].hi + powers[v].lo, sink.streams)
+    else:
+        reset_float_state()
+        return 0
+
+    # The plain product is right for zeros, infinities and NaN. Extremes are marked as NaN.
+    for block in range(first, blocks):
+        at = block_start(block, count, CHAINED)
+        whole_pairs(powers, bases + at, n)
+        for v in range(CHAINS):
+            base = load(bases + at + v * LANES)
+            zeros |= equal(base, splat(0))
+            extreme = needs_logarithm(base, powers[v].hi)
             extremes |= extreme
-            # The plain product is right for zeros, infinities and NaN. Extremes are marked as NaN.
-            plain = choose(is_moderate(plain), plain + correction, plain)
-            store(target + at + v * LANES, bits(plain) | extreme)
+            base = choose(is_moderate(powers[v].hi), powers[v].hi + powers[v].lo, powers[v].hi)
+            emit(target + at + v * LANES, from_bits(bits(base) | extreme), sink.streams)
     reset_float_state()
     if any_lane(extremes):
         return redo_extremes(target, x, y, count)
-    return DIVIDE_BY_ZERO if any_lane(zeros) else 0
+    return DIVIDE_BY_ZERO if n < 0 and any_lane(zeros) else 0
 
 
 cdef int redo_extremes(double* target, Run x, Run y, Py_ssize_t count) noexcept nogil:
     cdef double general[POWER_TILE]
-    cdef Py_ssize_t i
-    precise_magnitudes(general, x, y, count)
-    cdef int events = repair(<char*>general, x, y, count * sizeof(double), splat(0))
-    for i in range(count):
-        target[i] = target[i] if target[i] == target[i] else general[i]
+    cdef Py_ssize_t length = min(count, <Py_ssize_t>POWER_TILE), block, at, i
+    cdef Run part = x
+    cdef int events = 0
+    for block in range(blocks_in(count, length)):
+        at = block_start(block, count, length)
+        part.data = x.data + at * sizeof(double)
+        precise_magnitudes(general, part, y, length)
+        events |= repair(<char*>general, part, y, length * sizeof(double), splat(0))
+        for i in range(length):
+            target[at + i] = target[at + i] if target[at + i] == target[at + i] else general[i]
     return events

@@ -37,18 +37,24 @@ cdef inline reals repaired(reals power, reals x, reals y, Events* events) noexce
 cdef inline int repair_run(
     char* powers, Run x, Run y, Py_ssize_t size, reals model
 ) noexcept nogil:
-    cdef Py_ssize_t blocks = blocks_in(size, VECTOR_BYTES), first, block, at
-    cdef reals base, exponent, power
-    cdef Words none = bits(splat(0))
-    cdef Events events = Events(none, none, none)
-    for first in range(blocks):
-        at = block_start(first, size, VECTOR_BYTES)
-        base = load_like(model, x.data + (at & x.index_mask))
-        exponent = load_like(model, y.data + (at & y.index_mask))
-        power = load_like(model, powers + at)
+    cdef Py_ssize_t blocks = blocks_in(size, VECTOR_BYTES), group, first = 0, block, at
+    cdef reals base, exponent, power, total, least
+    cdef Events events = Events(repeat(0), repeat(0), repeat(0))
+    for group in range(blocks_in(blocks, CHAINS)):
+        first = group * CHAINS
         # A sum that overflows only sends ordinary lanes through the repair.
-        power = base + magnitude(exponent) + power
-        if any_lane(~(less(like(model, 0), base) & less(power, like(model, INFINITY)))):
+        total = load_like(model, y.data)
+        least = like(model, 1)
+        for block in range(CHAINS):
+            at = block_start(first + block, size, VECTOR_BYTES)
+            base = load_like(model, x.data + (at & x.index_mask))
+            power = base + load_like(model, powers + at)
+            if y.index_mask:
+                power = power + load_like(model, y.data + at)
+            total = total + power
+            least = smaller(base, least)
+        total = magnitude(total)
+        if any_lane(~(less(like(model, 0), least) & less(total, like(model, INFINITY)))):
             break
     else:
         return 0

@@ -16,11 +16,14 @@ cdef inline bint holds(Span outer, Span inner) noexcept nogil:
 
 
 cdef Span span_of_items(const integer* values, Py_ssize_t count) noexcept nogil:
-    cdef integer lowest = values[0], highest = values[0]
-    cdef Py_ssize_t i
-    for i in range(count):
-        lowest = min(lowest, values[i])
-        highest = max(highest, values[i])
+    # Four runs at once, so that each comparison does not wait for the one before.
+    cdef integer lowest = values[0], highest = values[0], a, b, c, d
+    cdef Py_ssize_t quarter = blocks_in(count, 4), i
+    for i in range(quarter):
+        a, b = values[i], values[quarter + i]
+        c, d = values[count - 2 * quarter + i], values[count - quarter + i]
+        lowest = min(lowest, min(min(a, b), min(c, d)))
+        highest = max(highest, max(max(a, b), max(c, d)))
     return Span(lowest, highest)
 
 

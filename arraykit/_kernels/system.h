@@ -18,13 +18,16 @@
 
 #define atomic_add(counter, amount) __atomic_fetch_add(counter, amount, __ATOMIC_SEQ_CST)
 #define atomic_or(flags, more) __atomic_fetch_or(flags, more, __ATOMIC_SEQ_CST)
+#define atomic_swap(slot, value) __atomic_exchange_n(slot, value, __ATOMIC_ACQ_REL)
 #define BARRIER() __asm__ volatile("" ::: "memory")
 
-static inline int64_t nanoseconds(void) {
+static inline int64_t read_clock(clockid_t clock) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
+#define nanoseconds() read_clock(CLOCK_MONOTONIC)
+#define busy_nanoseconds() read_clock(CLOCK_THREAD_CPUTIME_ID)
 
 /* Events are returned in NumPy's encoding: divide 1, overflow 2, invalid 8. */
 #ifdef __x86_64__

@@ -11,7 +11,9 @@ cdef extern from "system.h" nogil:
 
     Py_ssize_t atomic_add(Py_ssize_t* counter, Py_ssize_t amount)  # returns the old value
     int atomic_or(int* flags, int more)
+    void* atomic_swap(void** slot, void* value)
     int64_t nanoseconds()
+    int64_t busy_nanoseconds()  # that this thread has run; a system call
     bint runs_x86_64_v3()
     bint runs_x86_64_v4()
     void finish_streaming()  # makes this thread's streaming stores visible to the others

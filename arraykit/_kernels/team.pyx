@@ -10,6 +10,7 @@ from arraykit._kernels.system cimport (
     FloatState,
     atomic_add,
     atomic_or,
+    busy_nanoseconds,
     dismiss_team,
     finish_streaming,
     nanoseconds,
@@ -39,16 +40,20 @@ HAS_OPENMP = bool(WITH_OPENMP)
 cdef enum:
     WORTH_A_WAITING_TEAM = 4_000
     WORTH_A_SLEEPING_TEAM = 100_000
+    BRIEF = 30_000
     STAYS_AWAKE = 1_000_000  # how long idle workers can be counted on to spin
-    CHUNK = 50_000
+    CHUNK = 200_000
     BETWEEN_SIGNAL_CHECKS = 50_000_000
     CONTENTION_MEMORY = 50_000_000
-    LONGEST_BACK_OFF = 1_000_000_000
+    STALL = 500_000  # no thread is this late unless it has lost its core
+    RELAPSE = 100_000_000
+    LONGEST_BACK_OFF = 500_000_000
 
-# Time lost to a stalled team is followed by this many times as much serial time.
+# Time that the team loses is followed by so many times as much serial time.
 cdef enum:
-    LEAST_PATIENCE = 4
-    MOST_PATIENCE = 64
+    AFTER_A_SLOW_START = 4
+    AFTER_A_STALL = 16
+    AFTER_A_RELAPSE = 100
 
 cdef int process_request = 0  # from `set_num_threads`, or 0
 cdef int quota = 0  # the cgroup's processors, or 0
@@ -57,8 +62,7 @@ cdef bint team_is_lost = False
 # Callers race on all but the first of these; a stale value costs only time.
 cdef Py_ssize_t callers = 0
 cdef pthread_t last_leader = 0
-cdef int64_t last_call = 0, last_contention = 0, serial_until = 0
-cdef int patience = LEAST_PATIENCE
+cdef int64_t last_call = 0, last_contention = 0, serial_until = 0, stall_ended = 0
 
 
 def configure(int cpu_quota, bint lost):
@@ -147,16 +151,15 @@ cdef int threads_for(double cost, bint alone) noexcept:
     return threads
 
 
-cdef void learn(int64_t elapsed, int64_t serial_estimate) noexcept nogil:
-    """Back off if the team was slower than one thread, as it is when the cores are busy."""
-    global serial_until, patience
-    cdef int64_t lost = elapsed - serial_estimate
-    if lost > 0:
-        serial_until = nanoseconds() + min(patience * lost, <int64_t>LONGEST_BACK_OFF)
-        if lost > STAYS_AWAKE:
-            patience = min(4 * patience, MOST_PATIENCE)
-    elif nanoseconds() - serial_until > LONGEST_BACK_OFF // 10:
-        patience = LEAST_PATIENCE
+cdef void back_off(int64_t lost) noexcept nogil:
+    """Stay serial for a while after the team was slower than one thread, as on busy cores."""
+    global serial_until, stall_ended
+    cdef int64_t now = nanoseconds(), factor = AFTER_A_SLOW_START
+    if lost > STALL:
+        factor = AFTER_A_RELAPSE if now - stall_ended < RELAPSE else AFTER_A_STALL
+    serial_until = now + min(factor * lost, <int64_t>LONGEST_BACK_OFF)
+    if lost > STALL:
+        stall_ended = serial_until
 
 
 cdef struct Progress:
@@ -166,7 +169,8 @@ cdef struct Progress:
     int64_t deadline
     int status
     Py_ssize_t leader_chunks
-    int64_t leader_finished
+    int64_t leader_finished  # by the clock that `is_brief` chooses
+    bint is_brief  # too brief to pay for reading the thread's own clock
 
 
 cdef int work_in_default_state(Task task, Py_ssize_t first, Py_ssize_t last) noexcept nogil:
@@ -197,7 +201,8 @@ cdef void take_chunks(Task task, Progress* progress, Py_ssize_t chunk, bint lead
         chunk = atomic_add(&progress.next_chunk, 1)
     finish_streaming()
     if leads:
-        progress.leader_chunks, progress.leader_finished = done, now
+        progress.leader_chunks = done
+        progress.leader_finished = now if progress.is_brief else busy_nanoseconds()
 
 
 cdef void work_for_a_while(Task task, Progress* progress, int threads) noexcept nogil:
@@ -210,13 +215,16 @@ cdef void work_for_a_while(Task task, Progress* progress, int threads) noexcept 
     if threads == 1:
         take_chunks(task, progress, first, True)
         return
+    cdef int64_t leader_started = started if progress.is_brief else busy_nanoseconds()
     for member in prange(threads, num_threads=threads, schedule="static", chunksize=1):
         take_chunks(task, progress, first + member, member == 0)
+
+    # One thread would have done all chunks at the leader's pace.
     done = min(progress.next_chunk, progress.chunks) - first
-    learn(
-        nanoseconds() - started,
-        (progress.leader_finished - started) * done // progress.leader_chunks,
-    )
+    cdef int64_t serial = (progress.leader_finished - leader_started) * done // progress.leader_chunks
+    cdef int64_t lost = nanoseconds() - started - (min(serial, STALL) if progress.is_brief else serial)
+    if lost > 0:
+        back_off(lost)
 
 
 cdef class Task:
@@ -237,6 +245,7 @@ cdef class Task:
         cdef Progress progress
         progress.items = items
         progress.chunks = min(items, threads * (1 + <Py_ssize_t>(cost / (threads * CHUNK))))
+        progress.is_brief = cost < BRIEF
         progress.next_chunk = progress.status = 0
         try:
             while True:

@@ -72,7 +72,7 @@ cdef inline const char* converted(
 ) noexcept nogil:
     if kind == source_kind:
         return source
-    convert(kind, buffer.bytes, source_kind, source, count)
+    convert(kind, Sink(<char*>buffer, False), source_kind, source, count)
     return buffer.bytes
 
 
@@ -81,9 +81,20 @@ cdef inline char* destination(
 ) noexcept nogil:
     """Where to compute this tile of the result as `kind`, before calling `put`."""
     cdef const Operand* out = &walk.table.operands[OUT]
-    if walk.in_place or walk.streams or walk.dry or tile.size < BLOCK:
+    if walk.in_place or walk.dry or tile.size < BLOCK or (walk.streams and not walk.unbuffered):
         return buffer.bytes
     return box_of(walk, OUT, tile.origin).data if out.direct and out.kind == kind else buffer.bytes
+
+
+cdef inline Sink sink_for(Walk walk, const Tile* tile, Kind kind, Buffer* buffer) noexcept nogil:
+    """As `destination`, for a kernel that can write past the cache by itself."""
+    cdef const Operand* out = &walk.table.operands[OUT]
+    cdef char* data
+    if walk.streams and not walk.dry and out.direct and out.kind == kind and tile.size % BLOCK == 0:
+        data = box_of(walk, OUT, tile.origin).data
+        if <uintptr_t>data % CACHE_LINE == 0:
+            return Sink(data, True)
+    return Sink(destination(walk, tile, kind, buffer), False)
 
 
 cdef void put(Walk walk, const Tile* tile, Kind kind, const char* run) noexcept nogil:
@@ -93,12 +104,14 @@ cdef void put(Walk walk, const Tile* tile, Kind kind, const char* run) noexcept 
     cdef Py_ssize_t strides[MAX_RANK]
     cdef Py_ssize_t size = out.itemsize
     cdef Buffer buffer
+    cdef Sink sink
     cdef char* finished = <char*>run
     if walk.dry:
         return
     if kind != out.kind:
-        finished = destination(walk, tile, out.kind, &buffer)
-        convert(out.kind, finished, kind, run, run_length(tile))
+        sink = sink_for(walk, tile, out.kind, &buffer)
+        convert(out.kind, sink, kind, run, run_length(tile))
+        finished = sink.data
     if finished == target.data:
         return
     if out.swapped:

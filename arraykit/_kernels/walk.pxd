@@ -36,7 +36,7 @@ cdef class Walk(Task):
     cdef Table table
     cdef Py_ssize_t count  # of operands, the result included
     cdef Py_ssize_t size
-    cdef Py_ssize_t bytes_moved
+    cdef double bytes_moved
     cdef Py_ssize_t widest  # itemsize
 
     # Axes are numbered from the result's fastest.
@@ -49,11 +49,13 @@ cdef class Walk(Task):
 
     cdef bint in_place  # an input is the result
     cdef bint streams  # the result is written past the cache
+    cdef bint unbuffered  # tiles are longer than any buffer
     cdef bint dry  # nothing is written
 
     cdef int plan(self, cnp.ndarray out, list inputs, int seam=*, bint stacked=*) except -1
     cdef void set_mode(self, int fatal, int mode) noexcept
     cdef void merge_axes(self) noexcept
+    cdef Py_ssize_t lengthen(self, Py_ssize_t capacity, Py_ssize_t inputs) noexcept
     cdef int crossing_axis(self) noexcept
     cdef Py_ssize_t cut(self, Py_ssize_t capacity, Py_ssize_t row_limit) noexcept
     cdef int go(self, Py_ssize_t capacity, double cost, Py_ssize_t row_limit=*) except -1

@@ -7,12 +7,13 @@ says in `visit` what is done to one tile.
 
 cimport cython
 cimport numpy as cnp
+from cpython.ref cimport Py_DECREF, Py_INCREF
 from cython.view cimport array as owned_array
 from libc.stdint cimport uintptr_t
 from libc.stdlib cimport free, labs, malloc
 
-from arraykit._kernels.kinds cimport DRY, INT128, OTHER, RUNNING, kind_of
-from arraykit._kernels.system cimport raised_events
+from arraykit._kernels.kinds cimport BOOL, DRY, INT128, OTHER, RUNNING, kind_of
+from arraykit._kernels.system cimport atomic_swap, raised_events
 
 cnp.import_array()
 
@@ -21,13 +22,15 @@ cdef enum:
     SPARE_OPERANDS = 512
     SPARE_RANK = 8
     BYTES_PER_NANOSECOND = 80  # what one core moves within its cache
+    LONG_TILE = 8
+    FEWEST_LONG_TILES = 16
     TILE_MULTIPLE = 64  # elements; keeps the tiles of a row aligned alike
 
 cdef Py_ssize_t streaming_threshold = 0
 
 
 def stream_from(Py_ssize_t size):
-    """Set the size in bytes from which results are written past the cache."""
+    """Set the bytes of operands and result from which the result is written past the cache."""
     global streaming_threshold
     streaming_threshold = size
 
@@ -45,17 +48,25 @@ cdef class Table:
         self.strides = owned_array((count, rank), sizeof(Py_ssize_t), "l")
 
 
-# Acquiring a memoryview takes as long as a small call, so small walks pass their tables on.
-cdef list spare_tables = []
+# Acquiring a memoryview takes as long as a small call, so small walks pass a table on.
+cdef void* spare_table = <void*>None  # owns a reference
+Py_INCREF(None)
 
 
-cdef Table take_table(Py_ssize_t count, int rank):
+cdef inline Table swap_spare(Table table):
+    """Leave this table, or None, as the spare, and return the one before."""
+    Py_INCREF(table)
+    cdef void* previous = atomic_swap(&spare_table, <void*>table)
+    table = <Table>previous
+    Py_DECREF(table)
+    return table
+
+
+cdef inline Table take_table(Py_ssize_t count, int rank):
     if count > SPARE_OPERANDS or rank > SPARE_RANK:
         return Table(count, rank)
-    try:
-        return spare_tables.pop()
-    except IndexError:
-        return Table(SPARE_OPERANDS, SPARE_RANK)
+    cdef Table table = swap_spare(None)
+    return Table(SPARE_OPERANDS, SPARE_RANK) if table is None else table
 
 
 cdef int sort_axes(cnp.ndarray out, int seam, int* axes) noexcept:
@@ -73,10 +84,6 @@ cdef int sort_axes(cnp.ndarray out, int seam, int* axes) noexcept:
     return rank
 
 
-cdef inline Py_ssize_t stride_along(cnp.ndarray array, int axis) noexcept:
-    return array.strides[axis] if axis >= 0 and array.shape[axis] != 1 else 0
-
-
 cdef inline Py_ssize_t ceiling_ratio(Py_ssize_t a, Py_ssize_t b) noexcept nogil:
     return 1 if a <= b else (a + b - 1) // b
 
@@ -86,7 +93,7 @@ cdef class Walk(Task):
     def __dealloc__(self):
         if self.table is not None and self.table.operands.shape[0] == SPARE_OPERANDS:
             if self.table.strides.shape[1] == SPARE_RANK:
-                spare_tables.append(self.table)
+                swap_spare(self.table)
 
     cdef int plan(
         self, cnp.ndarray out, list inputs, int seam=NO_AXIS, bint stacked=False
@@ -98,7 +105,7 @@ cdef class Walk(Task):
         """
         cdef int axes[MAX_RANK]
         cdef int rank = sort_axes(out, seam, axes), place, axis
-        cdef Py_ssize_t index
+        cdef Py_ssize_t index, extent, held
         cdef cnp.ndarray array
         cdef Operand* operand
 
@@ -124,18 +131,21 @@ cdef class Walk(Task):
             operand.swapped = cnp.PyArray_ISBYTESWAPPED(array) and operand.itemsize > 1
             operand.direct = cnp.PyArray_ISALIGNED(array) and not operand.swapped
             self.widest = max(self.widest, operand.itemsize)
-            self.bytes_moved += operand.itemsize * self.size if index == OUT or seam < 0 else 0
             self.in_place |= index != OUT and array.data == out.data
             self.table.strides[index, 0] = operand.itemsize
+            held = operand.itemsize
             for place in range(rank):
                 axis = axes[place]
                 if stacked and index != OUT:
                     axis = NO_AXIS if axis == seam else axis - (axis > seam)
                 else:
                     axis -= out.ndim - array.ndim
-                self.table.strides[index, place] = stride_along(array, axis)
+                extent = 1 if axis < 0 else array.shape[axis]
+                self.table.strides[index, place] = 0 if extent == 1 else array.strides[axis]
+                held *= extent
                 if place == self.seam:
-                    operand.thin = axis == NO_AXIS or array.shape[axis] <= 1
+                    operand.thin = extent <= 1
+            self.bytes_moved += held
         if self.rank > 1:
             self.merge_axes()
         return 0
@@ -170,6 +180,24 @@ cdef class Walk(Task):
             if axis == seam:
                 self.seam = last
         self.rank = last + 1
+
+    cdef Py_ssize_t lengthen(self, Py_ssize_t capacity, Py_ssize_t inputs) noexcept:
+        """A larger capacity, if the result and the first `inputs` can be used where they lie.
+
+        An operation may ask this if it then needs no buffer of its own.
+        """
+        cdef Py_ssize_t index
+        cdef Operand* operand
+        if self.size <= capacity or self.rank > 1 or self.in_place or self.dry:
+            return capacity
+        for index in range(inputs + 1):
+            operand = &self.table.operands[index]
+            if not operand.direct or self.table.strides[index, 0] != operand.itemsize:
+                return capacity
+            if operand.kind == BOOL:
+                return capacity
+        self.unbuffered = True
+        return max(capacity, min(LONG_TILE * capacity, self.size // FEWEST_LONG_TILES))
 
     cdef int crossing_axis(self) noexcept:
         """The fastest axis of some input that is laid out across the result, or 0."""
@@ -208,7 +236,7 @@ cdef class Walk(Task):
                     self.tile_shape[0] = (limit + TILE_MULTIPLE - 1) & -TILE_MULTIPLE
                 if axis + 1 < self.rank:
                     room //= self.tile_shape[axis]
-        if self.rank == 1 and self.size > 4 * capacity:
+        if self.rank == 1 and self.size > 2 * capacity:
             self.skew = self.table.operands[OUT].address % CACHE_LINE
             self.skew //= self.table.operands[OUT].itemsize
             self.skew %= self.tile_shape[0]
@@ -238,11 +266,8 @@ cdef class Walk(Task):
                 span *= self.shape[axis]
                 whole &= self.tile_shape[axis] == self.shape[axis]
             gathered += not operand.direct and labs(self.table.strides[index, 0]) != 0
-        self.streams = (
-            self.size * self.table.operands[OUT].itemsize >= streaming_threshold
-            and not self.in_place
-        )
-        cost += 0.2 * (gathered if self.seam == NO_AXIS else gathered > 0)
+        self.streams = self.bytes_moved >= streaming_threshold and not self.in_place
+        cost += 0.2 * (gathered if self.seam == NO_AXIS else min(gathered, 1))
         return self.run(
             tiles, self.size * cost + self.bytes_moved * (1.0 / BYTES_PER_NANOSECOND)
         )
@@ -268,7 +293,6 @@ cdef class Walk(Task):
                 )
                 tile.size *= tile.extent[axis]
             status |= self.visit(&tile)
-            status |= raised_events()
             if status & self.fatal:
                 break
             for axis in range(self.rank):
@@ -276,7 +300,7 @@ cdef class Walk(Task):
                 if corner[axis] < self.shape[axis]:
                     break
                 corner[axis] = 0
-        return status
+        return status | raised_events()
 
     cdef int visit(self, const Tile* tile) noexcept nogil:
         """Compute one tile of the result, and return its status. Subclasses do."""

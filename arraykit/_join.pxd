@@ -1,0 +1,10 @@
+from arraykit._kernels.arrays cimport Survey, survey
+from arraykit._kernels.memory cimport empty
+from arraykit._offsets cimport boundaries_along, checked_axis
+from arraykit._operands cimport held_items
+from arraykit._results cimport check_out, check_out_shape, safe_target
+
+
+cdef Survey _gather_pieces(arrays, bint weak_scalars)
+cdef _join(Survey found, tuple shape, edges, axis, bint stacked, out, dtype, casting)
+cdef _kernel_dtype(Survey found, dtype, out, casting)

@@ -1,0 +1,6 @@
+from collections.abc import Callable
+from typing import Any
+
+class Gate:
+    def __init__(self, plain: Callable[..., Any], otherwise: Callable[..., Any]) -> None: ...
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any: ...

@@ -1,0 +1,1 @@
+cpdef empty(tuple shape, dtype, axes=*)

@@ -1,0 +1,11 @@
+import cython
+
+from arraykit._kernels.arrays cimport Survey, broadcast, survey
+
+cdef int UNSUPPORTED
+
+
+@cython.locals(found=Survey)
+cpdef Survey gather(items, names=*)
+cpdef held_items(items, name)
+cpdef broadcast_shape(list arrays, names=*)

@@ -1,0 +1,6 @@
+from arraykit._dtypes cimport wraps
+from arraykit._operands cimport gather, held_items
+from arraykit._summation cimport result_dtype, write_sum
+
+
+cdef _sum(arrays, weights, dtype, out, bint broadcast, bint skip_empty, bint wrap, bint mean)

@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from arraykit._dtypes import type_names, types_named, wraps
-from arraykit._interop import Tensors
+from arraykit._interop import Tensors, unwrapped
 from arraykit._running import RunningSum
 from arraykit._stored import check_format
 from arraykit._summation import INT128
 from arraykit._weights import as_weight
 
 _FORMAT = 1
+_WORTH_ASKING = 2048  # elements; a smaller total is copied sooner than NumPy is asked
 
 
 def _events_may_raise() -> bool:
@@ -75,13 +76,16 @@ class Accumulator:
         array([11, 12])
         """
         with self._lock:
-            index = self._running.count
-            tensors = Tensors(self._holds_tensors)
-            array = tensors.unwrap(array, index)
+            running = self._running
+            index = running.count
+            operand = unwrapped(array, index)
             if weight is not None:
-                weight = as_weight(Tensors().unwrap(weight, "weight"), index)
-            self._running.add(array, weight, index, _events_may_raise())
-            self._holds_tensors = tensors.seen
+                weight = as_weight(unwrapped(weight, "weight"), index)
+            # A floating-point event is known only after the add, so one that raises needs a copy.
+            total = running.total
+            keep = total is None or total.size < _WORTH_ASKING or _events_may_raise()
+            running.add(operand, weight, index, keep)
+            self._holds_tensors |= operand is not array
 
     def sum(
         self,

@@ -1,6 +1,7 @@
 """The supported dtypes, and the promotion of a survey's set of types to one of them."""
 
 from collections.abc import Iterable
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -50,9 +51,7 @@ def types_named(names: Iterable[str]) -> int:
 
 def dtype_named(name: str) -> DType:
     if name == "bfloat16":
-        import ml_dtypes
-
-        return np.dtype(ml_dtypes.bfloat16)
+        import_module("ml_dtypes")  # which teaches NumPy the name
     return np.dtype(name)
 
 
@@ -82,7 +81,12 @@ def integer_limits(dtype: DType) -> tuple[int, int]:
     return (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
 
 
-def unsupported(what: str, dtype: DType) -> TypeError:
+@memoised
+def epsilon_of(dtype: DType) -> float:
+    return 2.0**-7 if dtype.name == "bfloat16" else float(np.finfo(dtype).eps)
+
+
+def unsupported(what: str, dtype: object) -> TypeError:
     return TypeError(f"{what} has dtype {dtype}, but the supported dtypes are {', '.join(NAMES)}")
 
 

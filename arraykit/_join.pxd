@@ -1,4 +1,4 @@
-from arraykit._kernels.arrays cimport Survey, survey
+from arraykit._kernels.arrays cimport Survey, axes_like, survey
 from arraykit._kernels.memory cimport empty
 from arraykit._offsets cimport boundaries_along, checked_axis
 from arraykit._operands cimport held_items

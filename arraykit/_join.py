@@ -1,7 +1,6 @@
 """Joining arrays along an old or a new axis."""
 
 from collections.abc import Sequence
-from itertools import accumulate
 from typing import Any, Literal
 
 import numpy as np
@@ -20,14 +19,16 @@ from arraykit._dtypes import (
     requested,
 )
 from arraykit._interop import adapted
-from arraykit._kernels.arrays import Survey, survey
+from arraykit._kernels.arrays import Survey, axes_like, flat_boundaries, survey
 from arraykit._kernels.memory import empty
-from arraykit._kernels.status import INTEGER_OVERFLOW, report_events
+from arraykit._kernels.status import FLATTENED, INTEGER_OVERFLOW, STACKED, report_events
 from arraykit._offsets import boundaries_along, checked_axis
 from arraykit._operands import Array, Shape, as_array, held_items
-from arraykit._results import axes_like, check_out, check_out_shape, safe_target
+from arraykit._results import check_out, check_out_shape, safe_target
 
 Casting = Literal["no", "equiv", "safe", "same_kind", "unsafe"]
+_SMALL_PIECE = 2048  # elements; NumPy flattens one sooner than a walk starts
+_ONE_PIECE = np.arange(2, dtype=np.int64)
 _CASTINGS = ("no", "equiv", "safe", "same_kind", "unsafe")
 
 
@@ -83,7 +84,9 @@ def concatenate(
     found = _gather_pieces(arrays, axis is None)
     pieces = found.arrays
     if axis is None:
-        edges = np.array([0, *accumulate([piece.size for piece in pieces])], np.int64)
+        edges = flat_boundaries(pieces)
+        if isinstance(edges, int):
+            raise ValueError("the operands have more elements than any array can hold")
         shape = [edges.item(-1)]
     else:
         edges, axis = boundaries_along(pieces, axis)
@@ -162,10 +165,10 @@ def _gather_pieces(arrays: Any, weak_scalars: bool) -> Survey:
         index: item
         for index, item in enumerate(items)
         if (weak_scalars and type(item) in (int, float, complex))
-        or (isinstance(item, list | tuple) and not pieces[index].size and _holds_no_array(item))
+        or (isinstance(item, (list, tuple)) and not pieces[index].size and _holds_no_array(item))
     }
     strong = [piece for index, piece in enumerate(pieces) if index not in weak]
-    numbers = [item for item in weak.values() if not isinstance(item, list | tuple)]
+    numbers = [item for item in weak.values() if not isinstance(item, (list, tuple))]
     if weak and (strong or numbers):
         dtypes = list({piece.dtype for piece in strong})
         common = np.result_type(*dtypes, *numbers) if numbers else strong[0].dtype
@@ -175,7 +178,7 @@ def _gather_pieces(arrays: Any, weak_scalars: bool) -> Survey:
 
 
 def _holds_no_array(item: Any) -> bool:
-    return isinstance(item, list | tuple) and all(map(_holds_no_array, item))
+    return isinstance(item, (list, tuple)) and all(map(_holds_no_array, item))
 
 
 def _join(
@@ -200,38 +203,36 @@ def _join(
 
     if out is not None:
         target = safe_target(out, pieces, False)[0]
-    elif found.c_order or axis is None:
+    elif found.flat or axis is None:
         target = empty(shape, chosen)
     else:
-        target = empty(shape, chosen, _axes_of_join(pieces, axis, stacked))
+        target = empty(shape, chosen, axes_like(pieces, len(shape), True, axis if stacked else -1))
 
     fatal = 0 if casting == "unsafe" else INTEGER_OVERFLOW
     if axis is None:
         status = _join_flattened(target, found, edges, fatal)
     else:
-        status = kernels.join(target, pieces, edges, axis, stacked, fatal)
+        status = kernels.join(target, pieces, edges, axis, STACKED if stacked else 0, fatal)
     if status and status & fatal:
         raise _overflow_error(pieces, chosen)
     if out is not None and target is not out:
         np.copyto(out, target)
     if status:
         report_events("cast", status)
-    return target if out is None else out  # type: ignore[no-any-return]
-
-
-def _axes_of_join(pieces: list[Array], axis: int, stacked: bool) -> list[int]:
-    combine: Any = np.stack if stacked else np.concatenate
-    return axes_like(pieces, lambda corners: combine(corners * 2, axis))
+    return target if out is None else out
 
 
 def _join_flattened(target: Array, found: Survey, edges: Array, fatal: int) -> int:
     """Copy each piece in C order to its part of a vector, and return the status."""
-    if found.flat:
-        return kernels.join(target, [p.reshape(-1) for p in found.arrays], edges, 0, False, fatal)
+    pieces = found.arrays
+    if not found.flat:
+        pieces = [piece.ravel() if piece.size <= _SMALL_PIECE else piece for piece in pieces]
+    if found.flat or all([piece.ndim == 1 or piece.flags.c_contiguous for piece in pieces]):  # noqa: C419
+        return kernels.join(target, pieces, edges, 0, FLATTENED, fatal)
     status = 0
-    for index, piece in enumerate(found.arrays):
+    for index, piece in enumerate(pieces):
         part = target[edges[index] : edges[index + 1]].reshape(piece.shape)
-        status |= kernels.join(part[None], [piece], np.arange(2), 0, True, fatal)
+        status |= kernels.join(part[None], [piece], _ONE_PIECE, 0, STACKED, fatal)
     return status
 
 
@@ -250,7 +251,7 @@ def _kernel_dtype(found: Survey, dtype: Any, out: Any, casting: Casting) -> DTyp
         return None
     wanted = chosen if out is None else out.dtype
     allowed = wanted
-    for index, piece in enumerate(found.arrays):
+    for index, piece in enumerate(found.arrays if casting != "unsafe" else ()):
         if piece.dtype is not allowed:
             allowed = piece.dtype
             if not np.can_cast(allowed, wanted, casting):

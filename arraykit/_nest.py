@@ -10,7 +10,8 @@ A structure is plain data, so that it can be stored. Each node is one of
 
 import array
 from collections import OrderedDict, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -24,37 +25,54 @@ _ARRAY_TYPES = (np.ndarray, int, float, complex, memoryview, array.array)
 
 
 def _is_array(leaf: Any) -> bool:
-    if isinstance(leaf, _ARRAY_TYPES):
+    if type(leaf) is np.ndarray or isinstance(leaf, _ARRAY_TYPES):
         return True
-    return hasattr(type(leaf), "__array__") and not isinstance(leaf, str | bytes)
+    return hasattr(type(leaf), "__array__") and not isinstance(leaf, (str, bytes))
 
 
-def describe(path: Path) -> str:
+def _describe(path: Path) -> str:
     return "".join(f"[{key!r}]" for key in path) or "the root"
 
 
-def take_apart(tree: Any) -> tuple[Structure, list[Any], list[Path]]:
-    """A tree's structure, its array leaves, and their paths."""
+def _paths_in(structure: Structure, path: Path = ()) -> Iterator[Path]:
+    """The paths of the array leaves, in their order."""
+    if structure[0] == "array":
+        yield path
+    elif structure[0] != "constant":
+        children = structure[2]
+        for key, child in children.items() if structure[0] == "mapping" else enumerate(children):
+            yield from _paths_in(child, (*path, key))
+
+
+def place_of(structure: Structure, leaf: int) -> str:
+    return _describe(next(islice(_paths_in(structure), leaf, None)))
+
+
+def at_leaf(structure: Structure, leaf: int, function: Callable[..., Any], *arguments: Any) -> Any:
+    """Call a function for one leaf, and give the leaf's path in its errors."""
+    try:
+        return function(*arguments)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise type(error)(f"at {place_of(structure, leaf)}: {error}") from None
+
+
+def take_apart(tree: Any) -> tuple[Structure, list[Any]]:
+    """A tree's structure and its array leaves."""
     leaves: list[Any] = []
-    paths: list[Path] = []
-    return _structure_of(tree, (), leaves, paths), leaves, paths
+    return _structure_of(tree, 0, leaves), leaves
 
 
-def _structure_of(node: Any, path: Path, leaves: list[Any], paths: list[Path]) -> Structure:
-    if type(node) is np.ndarray or not isinstance(node, dict | list | tuple | Mapping):
+def _structure_of(node: Any, depth: int, leaves: list[Any]) -> Structure:
+    if type(node) is np.ndarray or not isinstance(node, (dict, list, tuple, Mapping)):
         if not _is_array(node):
             return ("constant", node)
         leaves.append(node)
-        paths.append(path)
         return _ARRAY
-    if len(path) >= _DEEPEST:
-        raise ValueError(
-            f"the tree has a cycle or is nested more than {_DEEPEST} deep, at {describe(path[:5])}..."
-        )
-    if not isinstance(node, Mapping):
-        items = [_structure_of(item, (*path, i), leaves, paths) for i, item in enumerate(node)]
-        return ("sequence", type(node), items)
-    children = {key: _structure_of(item, (*path, key), leaves, paths) for key, item in node.items()}
+    if depth >= _DEEPEST:
+        raise ValueError(f"the tree has a cycle, or is nested more than {_DEEPEST} deep")
+    if isinstance(node, (list, tuple)):
+        return ("sequence", type(node), [_structure_of(item, depth + 1, leaves) for item in node])
+    children = {key: _structure_of(item, depth + 1, leaves) for key, item in node.items()}
     attributes = {}
     if isinstance(node, defaultdict):
         attributes = {"default_factory": node.default_factory}
@@ -78,7 +96,7 @@ def matching_leaves(structure: Structure, tree: Any, index: int) -> list[Any]:
         _match(structure, tree, leaves)
     except _MismatchError as mismatch:
         raise ValueError(
-            f"operand {index} has {mismatch.had} at {describe(mismatch.path)}, but operand 0 has "
+            f"operand {index} has {mismatch.had} at {_describe(mismatch.path)}, but operand 0 has "
             f"{mismatch.wanted}"
         ) from None
     return leaves
@@ -96,7 +114,8 @@ def _match(structure: Structure, node: Any, leaves: list[Any]) -> None:
             raise _MismatchError("an array" if _is_array(node) else repr(node), repr(structure[1]))
         return
     children = structure[2]
-    if not isinstance(node, Mapping if tag == "mapping" else (list, tuple)):
+    containers: Any = (dict, Mapping) if tag == "mapping" else (list, tuple)
+    if not isinstance(node, containers):
         raise _MismatchError(f"a {type(node).__name__}", f"a {structure[1].__name__}")
     if tag == "mapping" and node.keys() != children.keys():
         raise _other_keys(node, children)
@@ -116,7 +135,9 @@ def _match(structure: Structure, node: Any, leaves: list[Any]) -> None:
 
 def _other_keys(node: Any, children: dict[Any, Any]) -> _MismatchError:
     missing = [key for key in children if key not in node]
-    mismatch = _MismatchError("nothing", "a value") if missing else _MismatchError("a value", "none")
+    mismatch = (
+        _MismatchError("nothing", "a value") if missing else _MismatchError("a value", "none")
+    )
     mismatch.path = ((missing or [key for key in node if key not in children])[0],)
     return mismatch
 
@@ -129,7 +150,8 @@ def build(structure: Structure, leaves: Iterator[Any]) -> Any:
         return structure[1]
     kind = structure[1]
     if tag == "sequence":
-        return getattr(kind, "_make", kind)([build(child, leaves) for child in structure[2]])
+        make = kind._make if hasattr(kind, "_make") else kind
+        return make([build(child, leaves) for child in structure[2]])
     items = {key: build(child, leaves) for key, child in structure[2].items()}
     mapping = kind(None, items) if issubclass(kind, defaultdict) else kind(items)
     for name, value in structure[3].items():

@@ -20,7 +20,7 @@ def checked_axis(axis: Any, rank: int) -> int:
 
 
 def _shape(item: Any) -> Shape:
-    return item if type(item) is tuple else item.shape  # type: ignore[no-any-return]
+    return item if type(item) is tuple else item.shape
 
 
 def boundaries_along(items: list[Any], axis: Any) -> tuple[Array, int]:
@@ -50,22 +50,25 @@ def boundaries_along(items: list[Any], axis: Any) -> tuple[Array, int]:
 
 def _checked_shape(shape: Any, index: int) -> Shape:
     try:
-        extents = tuple(map(operator.index, shape))
+        extents = tuple([n if type(n) is int else operator.index(n) for n in shape])
     except TypeError:
         raise TypeError(f"the shape of operand {index} must be integers, not {shape!r}") from None
     if len(extents) > 64:
         raise ValueError(f"operand {index} has {len(extents)} dimensions, but NumPy allows 64")
-    if extents and min(extents) < 0:
-        raise ValueError(f"operand {index} has shape {extents}, with a negative size")
-    if extents and max(extents) >= 2**63:
-        raise OverflowError(f"operand {index} has shape {extents}, which does not fit int64")
+    for extent in extents:
+        if extent < 0:
+            raise ValueError(f"operand {index} has shape {extents}, with a negative size")
+        if extent >= 2**63:
+            raise OverflowError(f"operand {index} has shape {extents}, which does not fit int64")
     return extents
 
 
 def _shapes_of(items: Iterable[Any]) -> list[Any]:
     shapes = []
     for index, item in enumerate(items):
-        shape = item.shape if hasattr(item, "shape") else as_array(item, f"operand {index}").shape
+        shape = getattr(item, "shape", None)
+        if shape is None:
+            shape = as_array(item, f"operand {index}").shape
         shapes.append(_checked_shape(shape, index))
     return shapes
 

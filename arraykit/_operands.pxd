@@ -7,5 +7,6 @@ cdef int UNSUPPORTED
 
 @cython.locals(found=Survey)
 cpdef Survey gather(items, names=*)
+cpdef as_array(value, name)
 cpdef held_items(items, name)
 cpdef broadcast_shape(list arrays, names=*)

@@ -1,6 +1,8 @@
 """Inputs: conversion to ndarrays, refusal of what that would misread, and broadcasting."""
 
+from collections import deque
 from collections.abc import Iterable, Mapping, Sequence, Set
+from types import GeneratorType
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,8 @@ Names = Sequence[str] | int  # of the operands, or the number of the first
 
 _NUMBERS = frozenset({bool, int, float, complex})
 _DEEPEST_LIST = 64
+_STREAMS = frozenset({GeneratorType, map, type(iter([]))})
+_HOLDERS: tuple[type[Iterable[Any]], ...] = (list, tuple, deque, type({}.values()))
 
 # By the package that defines the type.
 _CONVERSIONS = {
@@ -53,7 +57,7 @@ def _refuse_special_items(items: Sequence[Any], name: str, depth: int = 0) -> No
         raise ValueError(f"{name} is nested more than {_DEEPEST_LIST} deep")
     if not _NUMBERS.issuperset(map(type, items)):
         for item in items:
-            if isinstance(item, list | tuple):
+            if isinstance(item, (list, tuple)):
                 _refuse_special_items(item, name, depth + 1)
             else:
                 refuse_if_special(item, f"an item of {name}")
@@ -62,7 +66,7 @@ def _refuse_special_items(items: Sequence[Any], name: str, depth: int = 0) -> No
 def as_array(value: Any, name: str) -> Array:
     if type(value) is np.ndarray:
         return value
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         _refuse_special_items(value, name)
     else:
         refuse_if_special(value, name)
@@ -91,12 +95,12 @@ def gather(items: Sequence[Any], names: Names = 0) -> Survey:
 
 def check_collection(items: Any, name: str) -> None:
     """Refuse what is not a collection of operands, though it may be iterable."""
-    if isinstance(items, Mapping | Set | str | bytes):
+    if isinstance(items, (Mapping, Set, str, bytes)):
         hint = "; write list(x.values())" if isinstance(items, Mapping) else ""
         raise TypeError(f"{name} must be a sequence, not a {type(items).__name__}{hint}")
     refuse_if_special(items, name)
     if not (isinstance(items, Iterable) or hasattr(items, "__getitem__")) or (
-        isinstance(items, np.ndarray | np.generic) and items.ndim == 0
+        isinstance(items, (np.ndarray, np.generic)) and items.ndim == 0
     ):
         raise TypeError(f"{name} must be a sequence, not a single {type(items).__name__}")
 
@@ -105,10 +109,12 @@ def held_items(items: Any, name: str) -> Sequence[Any] | None:
     """The items of a collection that holds them all at once, or None if it may be a stream."""
     if type(items) is list or type(items) is tuple:
         return items
+    if type(items) in _STREAMS:
+        return None
     check_collection(items, name)
     if isinstance(items, np.ndarray):
         return list(np.asarray(items))
-    return list(items) if isinstance(items, list | tuple | type({}.values())) else None
+    return list(items) if isinstance(items, _HOLDERS) else None
 
 
 def broadcast_shape(arrays: list[Any], names: Names = 0) -> Shape:
@@ -124,10 +130,10 @@ def broadcast_shape(arrays: list[Any], names: Names = 0) -> Shape:
 def as_integers(values: Any, name: str) -> Array:
     """Counts, sizes or indices as an aligned array of native int64 or uint64."""
     array = as_array(values, name)
-    if array.dtype.kind in "fO" and isinstance(values, list | tuple | int):
+    if array.dtype.kind in "fO" and isinstance(values, (list, tuple, int)):
         # NumPy takes floats or objects for no values, and for integers past int64.
         exact = np.array(values, object)
-        if all(isinstance(value, int | np.integer) for value in exact.flat):
+        if all(isinstance(value, (int, np.integer)) for value in exact.flat):
             return exact.astype(UINT64 if exact.size and exact.min() >= 0 else INT64)
     if array.dtype.kind not in "biu":
         raise TypeError(f"{name} must be integers, but has dtype {array.dtype}")

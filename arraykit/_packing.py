@@ -1,6 +1,8 @@
 """A tree as one vector, and back."""
 
 import math
+from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -13,17 +15,22 @@ from arraykit._dtypes import (
     INT64,
     DType,
     dtype_named,
+    epsilon_of,
     integer_limits,
+    is_supported,
     level_of,
-    level_of_types,
     name_of_dtype,
     promote,
     requested_for,
+    type_names,
+    types_named,
+    unsupported,
 )
 from arraykit._interop import Tensors
 from arraykit._join import concatenate, stack
 from arraykit._kernels.arrays import survey
-from arraykit._nest import Path, Structure, build, describe, take_apart
+from arraykit._memo import memoised
+from arraykit._nest import Structure, at_leaf, build, place_of, take_apart
 from arraykit._operands import Array, Shape, as_array, gather
 from arraykit._results import check_out
 from arraykit._stored import check_format
@@ -43,14 +50,17 @@ class Layout:
 
     __module__ = "arraykit.tree"  # pickles name the public path
 
-    def __init__(self, structure: Structure, leaves: list[tuple[Path, Shape, str]]) -> None:
-        self._structure = structure
-        self._leaves = leaves
+    def __init__(self, structure: Structure, shapes: list[Shape], dtypes: list[str]) -> None:
+        self._structure, self._shapes, self._dtypes = structure, shapes, dtypes
+
+    @cached_property
+    def _edges(self) -> list[int]:
+        return [0, *accumulate(map(math.prod, self._shapes))]
 
     @property
     def size(self) -> int:
         """The length of the vector."""
-        return sum(math.prod(shape) for _, shape, _ in self._leaves)
+        return self._edges[-1]
 
     def unpack(self, flat: Any) -> Any:
         """Rebuild the tree from a vector, with its structure, shapes and dtypes.
@@ -72,28 +82,34 @@ class Layout:
         {'w': array([0.75, 0.75]), 'steps': array(4)}
         """
         tensors = Tensors()
-        vector = gather([tensors.unwrap(flat, "flat")], ["flat"]).arrays[0]
-        if np.shape(vector) != (self.size,):
-            raise ValueError(f"flat has shape {np.shape(vector)}, but must have shape {(self.size,)}")
+        vector = gather((tensors.unwrap(flat, "flat"),), ("flat",)).arrays[0]
+        edges = self._edges
+        if np.shape(vector) != (edges[-1],):
+            raise ValueError(f"flat has shape {np.shape(vector)}, but must have {(edges[-1],)}")
         viewed = flat if tensors.seen else vector
-        own_name = name_of_dtype(vector.dtype) if vector.dtype.isnative else None
-        leaves, start = [], 0
-        for path, shape, name in self._leaves:
-            stop = start + math.prod(shape)
-            if name == own_name:
-                leaves.append(viewed[start:stop].reshape(shape))
+        own = name_of_dtype(vector.dtype) if vector.dtype.isnative else None
+        leaves = []
+        for index, (shape, name) in enumerate(zip(self._shapes, self._dtypes, strict=True)):
+            part = slice(edges[index], edges[index + 1])
+            if name == own:
+                leaf = viewed[part]
             else:
-                values = _restored(vector[start:stop], dtype_named(name), path)
-                leaves.append(tensors.wrap(values.reshape(shape)))
-            start = stop
+                leaf = at_leaf(self._structure, index, _restored, vector[part], dtype_named(name))
+                leaf = tensors.wrap(leaf)
+            leaves.append(leaf if len(shape) == 1 else leaf.reshape(shape))
         return build(self._structure, iter(leaves))
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"version": _FORMAT, "structure": self._structure, "leaves": self._leaves}
+        return {
+            "version": _FORMAT,
+            "structure": self._structure,
+            "shapes": self._shapes,
+            "dtypes": self._dtypes,
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         check_format("Layout", state, _FORMAT)
-        self._structure, self._leaves = state["structure"], state["leaves"]
+        Layout.__init__(self, state["structure"], state["shapes"], state["dtypes"])
 
 
 def _within(values: Array, dtype: DType) -> bool:
@@ -101,35 +117,45 @@ def _within(values: Array, dtype: DType) -> bool:
     return not values.size or least <= values.min().item() <= values.max().item() <= most
 
 
-def _restored(values: Array, dtype: DType, path: Path) -> Array:
+def _restored(values: Array, dtype: DType) -> Array:
     if level_of(dtype) < COMPLEX:
         values = values.real
     if level_of(dtype) >= FLOAT:
         return concatenate([values], dtype=dtype, casting="unsafe")  # type: ignore[no-any-return]
+    if values.size == 1:  # a counter, which Python rounds in a tenth of the time
+        return _nearest_integer(values.item(), dtype)
     if level_of(values.dtype) == FLOAT:
         values = np.rint(values.astype(FLOAT64))
-        if not np.isfinite(values).all():
-            raise ValueError(f"the leaf at {describe(path)} is {dtype}, but flat is not finite there")
-    if dtype.kind == "b":
-        return values > 0
-    if not _within(values, dtype):
-        raise OverflowError(f"flat has a value that does not fit {dtype}, at {describe(path)}")
-    return values.astype(dtype)
+    if values.size:
+        _nearest_integer(values.min().item(), dtype)
+        _nearest_integer(values.max().item(), dtype)
+    return values > 0 if dtype.kind == "b" else values.astype(dtype)
+
+
+def _nearest_integer(value: float, dtype: DType) -> Array:
+    if not math.isfinite(value):
+        raise ValueError(f"flat holds {value}, but the leaf has dtype {dtype}")
+    least, most = integer_limits(dtype)
+    if dtype.kind != "b" and not least <= round(value) <= most:
+        raise OverflowError(f"flat holds {value}, which does not fit the leaf's dtype, {dtype}")
+    return np.array([max(least, round(value))], dtype)
 
 
 def _holds_exactly(dtype: DType, integers: Array) -> bool:
     if level_of(dtype) < FLOAT:
         return _within(integers, dtype)
+    if integers.size == 1 and abs(integers.item()) <= 2 / epsilon_of(dtype):
+        return True
     with np.errstate(over="ignore"):
         held = stack([integers], dtype=dtype, casting="unsafe")[0, ...].real.astype(FLOAT64)
     return _within(held, integers.dtype) and np.array_equal(held.astype(integers.dtype), integers)
 
 
-def _vector_dtype(leaves: list[Array], types: int) -> DType:
-    if level_of_types(types) >= FLOAT:
-        return promote(survey([leaf for leaf in leaves if level_of(leaf.dtype) >= FLOAT]).types)
-    if not leaves:
-        return FLOAT64
+@memoised
+def _vector_dtype(types: int) -> DType:
+    floating = [name for name in type_names(types) if level_of(dtype_named(name)) >= FLOAT]
+    if floating or not types:
+        return promote(types_named(floating or ["float64"]))
     return promote(types) if level_of(promote(types)) < FLOAT else INT64
 
 
@@ -163,40 +189,37 @@ def pack(tree: Any, *, dtype: DTypeLike | Any = None, out: Any = None) -> tuple[
     >>> flat
     array([1., 0., 0., 1., 7.], dtype=float32)
     """
-    structure, leaves, paths = take_apart(tree)
-    names = _LeafNames(paths)
+    structure, leaves = take_apart(tree)
     tensors = Tensors()
-    leaves = [
-        leaf if type(leaf) is np.ndarray else as_array(tensors.unwrap(leaf, names[i]), names[i])
-        for i, leaf in enumerate(leaves)
-    ]
-    flat = tensors.call(_join_leaves, (leaves, names), {"dtype": dtype, "out": out})
-    described = [
-        (path, leaf.shape, name_of_dtype(leaf.dtype)) for path, leaf in zip(paths, leaves, strict=True)
-    ]
-    return flat, Layout(structure, described)
+    for index, leaf in enumerate(leaves):
+        if type(leaf) is not np.ndarray or not is_supported(leaf.dtype):
+            leaves[index] = at_leaf(structure, index, _as_numeric, leaf, tensors)
+    if dtype is None and out is None:
+        flat = tensors.wrap(_join_leaves(structure, leaves, None, None))
+    else:
+        flat = tensors.call(_join_leaves, (structure, leaves), {"dtype": dtype, "out": out})
+    shapes = [leaf.shape for leaf in leaves]
+    return flat, Layout(structure, shapes, [name_of_dtype(leaf.dtype) for leaf in leaves])
 
 
-class _LeafNames:
-    """Names for error messages, made only when one is needed."""
-
-    def __init__(self, paths: list[Path]) -> None:
-        self._paths = paths
-
-    def __getitem__(self, index: int) -> str:
-        return f"the leaf at {describe(self._paths[index])}"
+def _as_numeric(leaf: Any, tensors: Tensors) -> Array:
+    array = as_array(tensors.unwrap(leaf, "the leaf"), "the leaf")
+    if not is_supported(array.dtype):
+        raise unsupported("the leaf", array.dtype)
+    return array
 
 
-def _join_leaves(leaves: list[Array], names: Any, dtype: Any, out: Any) -> Any:
-    types = gather(leaves, names).types
+def _join_leaves(structure: Structure, leaves: list[Array], dtype: Any, out: Any) -> Any:
+    types = survey(leaves).types
     if out is not None:
         check_out(out)
     given = dtype is not None or out is not None
-    chosen = requested_for(types, dtype, out) if given else _vector_dtype(leaves, types)
+    chosen = requested_for(types, dtype, out) if given else _vector_dtype(types)
     for index, leaf in enumerate(leaves):
-        if leaf.dtype.kind in "iu" and leaf.dtype != chosen and not _holds_exactly(chosen, leaf):
+        own = leaf.dtype
+        if own is not chosen and own.kind in "iu" and not _holds_exactly(chosen, leaf):
             raise ValueError(
-                f"{names[index]} has {leaf.dtype} values that {chosen} cannot hold exactly; "
-                "pass a wider dtype="
+                f"at {place_of(structure, index)}: the leaf has {own} values that {chosen} cannot "
+                "hold exactly; pass a wider dtype="
             )
     return concatenate(leaves or [[]], None, out, dtype=chosen, casting="unsafe")

@@ -77,7 +77,9 @@ def ragged_arange(
     if extremes is None:
         raise _bad_counts(counts)
     lowest, highest = extremes
-    exact = dtype_holding(lowest, highest, chosen if chosen is None or level_of(chosen) <= INTEGER else None)
+    exact = dtype_holding(
+        lowest, highest, chosen if chosen is None or level_of(chosen) <= INTEGER else None
+    )
     result = range_result(boundaries.item(-1), exact if chosen is None else chosen, out)
     status = kernels.fill_ragged_range(result, boundaries, starts, step % 2**64, lowest < 0)
     if status:

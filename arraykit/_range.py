@@ -18,6 +18,7 @@ from arraykit._dtypes import (
     UINT64,
     DType,
     does_not_fit,
+    epsilon_of,
     integer_limits,
     is_supported,
     level_of,
@@ -32,7 +33,6 @@ from arraykit._times import as_ticks, involves_time
 
 Number = int | float
 
-_EPSILON = {"float16": 2.0**-10, "bfloat16": 2.0**-7, "float32": 2.0**-23, "float64": 2.0**-52}
 _DOUBLE_EPSILON = sys.float_info.epsilon
 _LONGEST = 2**59  # elements of 16 bytes that fill the address space
 _INT64_MIN, _INT64_MAX = -(2**63), 2**63 - 1
@@ -161,7 +161,7 @@ def _as_number(value: Any, name: str, epsilon: float) -> tuple[Number, float]:
             value = array.item()
             if level_of(array.dtype) <= INTEGER:
                 return int(value), epsilon
-            own = _EPSILON[array.dtype.name]
+            own = epsilon_of(array.dtype)
     number = float(value)
     if number - number != 0:
         raise ValueError(f"{name} must be finite, not {value}")

@@ -1,4 +1,4 @@
-from arraykit._kernels.arrays cimport Survey, is_writable_block, near
+from arraykit._kernels.arrays cimport Survey, axes_like, is_writable_block, near
 from arraykit._kernels.memory cimport empty
 
 

@@ -1,41 +1,22 @@
 """Outputs: a new result in NumPy's layout, or an `out` that is safe to write."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from arraykit._dtypes import DType
-from arraykit._kernels.arrays import Survey, is_writable_block, near
+from arraykit._kernels.arrays import Survey, axes_like, is_writable_block, near
 from arraykit._kernels.memory import empty
 from arraykit._operands import Array, Shape, refuse_if_special
 
-_MOST_LAYOUTS = 32  # that NumPy is asked about; its iterator takes a limited number
 _OVERLAP_EFFORT = 10_000
-
-
-def axes_like(arrays: list[Array], combine: Callable[[list[Array]], Array]) -> list[int]:
-    """The result's axes from the slowest, learnt by letting NumPy combine the arrays' corners."""
-    distinct = {(array.shape, array.strides): array for array in arrays if array.ndim}
-    corners = [array[(slice(2),) * array.ndim] for array in distinct.values()]
-    model = combine(corners[:_MOST_LAYOUTS])
-    slowness = [(stride, extent) for stride, extent in zip(model.strides, model.shape, strict=True)]
-    return sorted(range(model.ndim), key=slowness.__getitem__, reverse=True)
-
-
-def _as_a_ufunc_would(corners: list[Array]) -> Array:
-    flags: Any = [["readonly"]] * len(corners) + [["writeonly", "allocate"]]
-    dtypes = [None] * len(corners) + [np.bool_]
-    return np.nditer([*corners, None], ["zerosize_ok"], flags, dtypes).operands[-1]
 
 
 def new_result(found: Survey, shape: Shape, dtype: DType) -> Array:
     """An uninitialised result for elementwise work on the operands."""
-    if found.c_order:
+    if found.flat:
         return empty(shape, dtype)
-    if found.fortran and found.common_shape() is not None:
-        return empty(shape, dtype, range(len(shape) - 1, -1, -1))
-    return empty(shape, dtype, axes_like(found.arrays, _as_a_ufunc_would))
+    return empty(shape, dtype, axes_like(found.arrays, len(shape), False, -1))
 
 
 def _may_overlap(a: Array, b: Array) -> bool:

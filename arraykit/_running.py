@@ -77,8 +77,9 @@ class RunningSum:
             # What wrapped around wraps back, which is cheaper than checking every add first.
             np.subtract(total, operand, out=total, dtype=total.dtype, casting="unsafe")
         terms = self._terms(operand)
+        widest = max(operand.itemsize, 0 if total is None else total.itemsize)
         for dtype in _INTEGER_TOTALS:
-            if dtype.itemsize >= max(array.itemsize for array in terms.arrays):
+            if dtype.itemsize >= widest:
                 wider = new_result(terms, shape, dtype)
                 if not kernels.add_integers(wider, terms.arrays, 0, INTEGER_OVERFLOW, 0):
                     self.total = wider
@@ -91,7 +92,7 @@ class RunningSum:
         total = self.total
         terms = [operand] if total is None else [total, operand]
         weights = [weight] if total is None else [1.0, weight]
-        if total is None or keep_total or total.shape != shape or total.dtype != dtype:
+        if total is None or keep_total or total.shape != shape or total.dtype is not dtype:
             total = new_result(survey(terms), shape, dtype)
         mode = RUNNING | WATCH if level < FLOAT else RUNNING
         status = kernels.add_floats(total, terms, weights, 1.0, 0, mode)

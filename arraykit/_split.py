@@ -45,11 +45,18 @@ def split(
     >>> ak.split(np.arange(4), 2)
     [array([0, 1]), array([2, 3])]
     """
-    return parts_of(as_array(array, "array"), indices_or_sections, axis, sizes=sizes, offsets=offsets)
+    return parts_of(
+        as_array(array, "array"), indices_or_sections, axis, sizes=sizes, offsets=offsets
+    )
 
 
 def parts_of(
-    array: Any, indices_or_sections: Any = None, axis: int = 0, *, sizes: Any = None, offsets: Any = None
+    array: Any,
+    indices_or_sections: Any = None,
+    axis: int = 0,
+    *,
+    sizes: Any = None,
+    offsets: Any = None,
 ) -> list[Any]:
     """`split`, for anything that has a shape and can be sliced."""
     if (indices_or_sections is not None) + (sizes is not None) + (offsets is not None) != 1:

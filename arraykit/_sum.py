@@ -11,7 +11,13 @@ from arraykit._interop import adapted
 from arraykit._operands import Names, Shape, broadcast_shape, gather, held_items, name_of
 from arraykit._results import check_out_shape
 from arraykit._running import RunningSum
-from arraykit._summation import checked_divisor, large_integer, result_dtype, unequal_shape, write_sum
+from arraykit._summation import (
+    checked_divisor,
+    large_integer,
+    result_dtype,
+    unequal_shape,
+    write_sum,
+)
 from arraykit._weights import total_weight, weight_list, with_weights
 
 
@@ -75,7 +81,7 @@ def add_n(
     >>> ak.add_n([[1.0, 2.0], [3.0, 4.0]], weights=[2, -1])
     array([-1.,  0.])
     """
-    return _sum(arrays, weights, dtype, out, broadcast, skip_empty, wraps(overflow), False)
+    return sum_of(arrays, weights, dtype, out, broadcast, skip_empty, wraps(overflow), False)
 
 
 @adapted
@@ -126,10 +132,10 @@ def mean_n(
     >>> ak.mean_n(frames, dtype=np.uint16)
     array([11, 11, 11], dtype=uint16)
     """
-    return _sum(arrays, weights, dtype, out, broadcast, False, False, True)
+    return sum_of(arrays, weights, dtype, out, broadcast, False, False, True)
 
 
-def _sum(
+def sum_of(
     arrays: Any,
     weights: Any,
     dtype: Any,
@@ -174,7 +180,7 @@ def _sum(
 
 def nonempty(operands: list[Any]) -> list[int]:
     """The indices of the operands that have elements, or else of the first."""
-    return [index for index, operand in enumerate(operands) if np.size(operand)] or [0]
+    return [index for index, operand in enumerate(operands) if getattr(operand, "size", 1)] or [0]
 
 
 def _convert_large_integers(arrays: list[Any], exactly: bool) -> None:

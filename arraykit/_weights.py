@@ -16,7 +16,7 @@ _ENDED = object()
 
 
 def as_weight(value: Any, index: int) -> float:
-    if type(value) is float or type(value) is int or isinstance(value, Real | Decimal):
+    if type(value) is float or type(value) is int or isinstance(value, (Real, Decimal)):
         return float(value)
     array = as_array(value, f"weight {index}")
     if not is_supported(array.dtype) or level_of(array.dtype) == COMPLEX:
@@ -42,7 +42,7 @@ def _miscount(operands: int, weights: int) -> ValueError:
 
 
 def weight_list(weights: Any, count: int) -> list[float]:
-    given = list(islice(_each_weight(weights), count + 1))
+    given = weights if type(weights) is list else list(islice(_each_weight(weights), count + 1))
     if len(given) != count:
         raise _miscount(count, len(given))
     return [w if type(w) is float else as_weight(w, index) for index, w in enumerate(given)]
@@ -58,7 +58,7 @@ def with_weights(items: Iterable[T], weights: Any) -> Iterator[tuple[T, float | 
             raise _miscount(count + 1, count)
         yield item, None if weights is None else as_weight(weight, count)
         del item
-        count += 1  # noqa: SIM113  (`enumerate` would keep the item)
+        count += 1
     if weights is not None and next(remaining, _ENDED) is not _ENDED:
         raise _miscount(count, count + 1)
 

@@ -2,6 +2,7 @@
 # small call passes through be called from C. The source is installed too,
 # for type checkers and tracebacks.
 compiled = [
+  '_accumulator',
   '_dtypes',
   '_join',
   '_nest',
@@ -9,6 +10,7 @@ compiled = [
   '_operands',
   '_packing',
   '_power',
+  '_ragged',
   '_range',
   '_results',
   '_running',
@@ -17,6 +19,7 @@ compiled = [
   '_summation',
   '_times',
   '_weights',
+  'tree',
   '_interop/_adapter',
   '_interop/_torch',
 ]

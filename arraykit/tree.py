@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 
 from arraykit import _join, _sum
-from arraykit._dtypes import BOOL, FLOAT, DType, level_of_types, promote
-from arraykit._interop import Tensors
+from arraykit._dtypes import BOOL, FLOAT, UNSUPPORTED, DType, level_of_types, promote
+from arraykit._interop import Tensors, unwrapped
 from arraykit._kernels.arrays import survey
-from arraykit._nest import Path, build, describe, matching_leaves, take_apart
+from arraykit._nest import at_leaf, build, matching_leaves, take_apart
 from arraykit._operands import gather, held_items
 from arraykit._packing import Layout, pack
 from arraykit._running import RunningSum
@@ -97,26 +97,22 @@ def stack(trees: Iterable[Any], axis: int = 0) -> Any:
     held = held_items(trees, "trees")
     if held is None:
         held = [_snapshot(tree) for tree in trees]
-    return _map_leaves(partial(_join.stack, axis=axis), held)
+    return _map_leaves(partial(_stack_of_leaves, axis), held)
+
+
+def _stack_of_leaves(axis: int, leaves: Sequence[Any]) -> Any:
+    tensors = Tensors()
+    return tensors.wrap(_join.stack(tensors.unwrap_each(leaves), axis))
 
 
 def _snapshot(tree: Any) -> Any:
     """A copy that outlasts a reader's reuse of its buffers."""
-    structure, leaves, paths = take_apart(tree)
-    copies = [_at(path, _copied, leaf) for path, leaf in zip(paths, leaves, strict=True)]
-    return build(structure, iter(copies))
+    structure, leaves = take_apart(tree)
+    return build(structure, iter([at_leaf(structure, i, _copied, x) for i, x in enumerate(leaves)]))
 
 
 def _copied(leaf: Any) -> Any:
-    return leaf if np.isscalar(leaf) and not isinstance(leaf, memoryview) else _join.stack([leaf])[0, ...]
-
-
-def _at(path: Path, function: Callable[..., Any], *arguments: Any) -> Any:
-    """Call a function for one leaf, and name the leaf in its errors."""
-    try:
-        return function(*arguments)
-    except (TypeError, ValueError, OverflowError) as error:
-        raise type(error)(f"at {describe(path)}: {error}") from None
+    return _join.stack([leaf])[0, ...]
 
 
 def _no_trees() -> ValueError:
@@ -127,11 +123,10 @@ def _map_leaves(function: Callable[[list[Any]], Any], trees: Sequence[Any]) -> A
     """The tree of `function(leaves)`, for the leaves that the trees have in each place."""
     if not trees:
         raise _no_trees()
-    structure, first, paths = take_apart(trees[0])
+    structure, first = take_apart(trees[0])
     rows = [first, *[matching_leaves(structure, trees[i], i) for i in range(1, len(trees))]]
     results = [
-        _at(path, function, column)
-        for path, column in zip(paths, zip(*rows, strict=True), strict=True)
+        at_leaf(structure, i, function, column) for i, column in enumerate(zip(*rows, strict=True))
     ]
     return build(structure, iter(results))
 
@@ -145,18 +140,23 @@ def _kept_dtype(types: int, mean: bool) -> DType | None:
 
 
 def _sum_of_leaves(weights: list[float] | None, mean: bool, leaves: Sequence[Any]) -> Any:
-    tensors = Tensors()
     found = survey(leaves)
-    if not found.complete:
-        leaves = tensors.unwrap_each(leaves)
-        found = gather([np.empty(0, x.dtype) if hasattr(x, "chunks") else x for x in leaves])
+    if found.complete and not found.types & UNSUPPORTED:
+        dtype = _kept_dtype(found.types, mean)
+        return np.asarray(_sum.sum_of(leaves, weights, dtype, None, False, False, False, mean))
+    tensors = Tensors()
+    leaves = tensors.unwrap_each(leaves)
+    # Labelled and lazy arrays are not converted, so stand-ins give their dtypes.
+    found = gather([np.empty(0, x.dtype) if hasattr(x, "chunks") else x for x in leaves])
     function = _sum.mean_n if mean else _sum.add_n
-    result = function(leaves, weights=weights, dtype=_kept_dtype(found.types, mean), broadcast=False)
+    result = function(
+        leaves, weights=weights, dtype=_kept_dtype(found.types, mean), broadcast=False
+    )
     return tensors.wrap(np.asarray(result) if isinstance(result, np.generic) else result)
 
 
 def _sum_of_trees(trees: Any, weights: Any, mean: bool) -> Any:
-    weights = Tensors().unwrap(weights, "weights")
+    weights = unwrapped(weights, "weights")
     held = held_items(trees, "trees")
     if held is not None:
         listed = None if weights is None or not held else weight_list(weights, len(held))
@@ -166,18 +166,19 @@ def _sum_of_trees(trees: Any, weights: Any, mean: bool) -> Any:
     index = 0
     for tree, weight in with_weights(trees, weights):
         if index == 0:
-            structure, leaves, paths = take_apart(tree)
-            totals = [_LeafTotal() for _ in paths]
+            structure, leaves = take_apart(tree)
+            totals = [_LeafTotal() for _ in range(len(leaves))]
         else:
             leaves = matching_leaves(structure, tree, index)
-        for place, path in enumerate(paths):
-            _at(path, totals[place].add, leaves[place], weight)
+        for place, total in enumerate(totals):
+            at_leaf(structure, place, total.add, leaves[place], weight)
         del tree, leaves
-        index += 1  # noqa: SIM113  (`enumerate` would keep the tree)
+        index += 1
     if index == 0:
         raise _no_trees()
     totals.reverse()  # so that each is freed as soon as it is read
-    return build(structure, iter([_at(path, totals.pop().read, mean) for path in paths]))
+    results = [at_leaf(structure, place, totals.pop().read, mean) for place in range(len(totals))]
+    return build(structure, iter(results))
 
 
 class _LeafTotal:

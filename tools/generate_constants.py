@@ -48,7 +48,8 @@ def polynomial(
     """Interpolate at Chebyshev nodes, which is within a bit of the best fit."""
     nudge = mpf(2) ** -60  # keeps a node off 0, where the formulas divide 0 by 0
     descending, error = mp.chebyfit(function, [low + nudge, high], terms, error=True)
-    fit = f"{formula}, within 2**{float(mp.log(error, 2)):.1f} on {float(low):.4g}..{float(high):.4g}."
+    bound, interval = float(mp.log(error, 2)), f"{float(low):.4g}..{float(high):.4g}"
+    fit = f"{formula}, within 2**{bound:.1f} on {interval}."
     return table(name, descending[::-1], fit)
 
 
@@ -87,6 +88,17 @@ def quick_constants() -> Iterator[str]:
     yield polynomial("UNTABLED_EXP", "(2**r - 1) / r", exp2_slope, mpf(-0.5), mpf(0.5), 7)
 
 
+def tabled_constants() -> Iterator[str]:
+    inverses = [rounded(64 / mpf(65 + 2 * i), mpf(2) ** -24) for i in range(32)]
+    yield table("TABLED_INVERSES", inverses, "1 / (1 + (i + 1/2) / 32), as floats.")
+    binades = [((slot - 112) % 32 - 15) * mp.ln2 for slot in range(32)]
+    yield table(
+        "TABLED_LOGS",
+        binades + [-mp.log(inverse) for inverse in inverses],
+        "log(2**k) for k in -15..16, at (k + 127) % 32; then -log of the inverses.",
+    )
+
+
 def precise_constants() -> Iterator[str]:
     unit = mpf(2) ** -42  # so that k * ln(2) + log(c) is exact for any exponent k
     yield "\n" + split_scalar("COARSE_LN2", mp.ln2, unit) + split_scalar("LN2", mp.ln2)
@@ -107,7 +119,12 @@ def precise_constants() -> Iterator[str]:
     yield table("POWER_TAILS", tails, "The logarithm of the factor that those lack.")
     reach = mp.ln2 / 32
     yield polynomial(
-        "PRECISE_EXP", "(exp(r) - 1 - r) / r**2", lambda r: (mp.expm1(r) - r) / r**2, -reach, reach, 6
+        "PRECISE_EXP",
+        "(exp(r) - 1 - r) / r**2",
+        lambda r: (mp.expm1(r) - r) / r**2,
+        -reach,
+        reach,
+        6,
     )
 
 
@@ -129,7 +146,8 @@ def generate() -> str:
         "# Written by tools/generate_constants.py; do not edit.\n"
         "# Polynomials list their coefficients from the constant term up.\n"
     )
-    return "".join([header, *quick_constants(), *precise_constants(), *angle_constants()])
+    parts = (quick_constants, tabled_constants, precise_constants, angle_constants)
+    return header + "".join(text for part in parts for text in part())
 
 
 def main() -> None:

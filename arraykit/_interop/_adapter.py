@@ -31,12 +31,17 @@ def adapted(function: Function) -> Function:
     return cast("Function", update_wrapper(Gate(function, with_other_types), function))
 
 
-def _is_from(module: str, kind: str, value: Any) -> bool:
-    return isinstance(value, getattr(sys.modules.get(module), kind, ()))
+def _any_from(module: str, kind: str, values: Sequence[Any]) -> bool:
+    array_type = getattr(sys.modules.get(module), kind, None)
+    return array_type is not None and any(issubclass(t, array_type) for t in set(map(type, values)))
 
 
-is_labelled = partial(_is_from, "xarray", "DataArray")
-is_lazy = partial(_is_from, "dask.array", "Array")
+def _any_labelled(values: Sequence[Any]) -> bool:
+    return _any_from("xarray", "DataArray", values)
+
+
+def _any_lazy(values: Sequence[Any]) -> bool:
+    return _any_from("dask.array", "Array", values)
 
 
 def _call(function: Callable[..., Any], arguments: tuple[Any, ...], options: Options) -> Any:
@@ -54,7 +59,7 @@ def _call(function: Callable[..., Any], arguments: tuple[Any, ...], options: Opt
     tensors = Tensors()
     if name == "split" and arguments:
         tensors.unwrap(arguments[0], "array")
-        if tensors.seen or is_lazy(arguments[0]):
+        if tensors.seen or _any_lazy(arguments[:1]):
             from arraykit._split import parts_of
 
             return parts_of(*arguments, **options)  # its own views keep autograd informed
@@ -69,7 +74,7 @@ def _call(function: Callable[..., Any], arguments: tuple[Any, ...], options: Opt
 
 def _collection(arrays: Any, tensors: Tensors, may_stream: bool) -> Any:
     """The operands without tensors, in a list unless they are a stream or an ndarray's rows."""
-    if is_lazy(arrays):
+    if _any_lazy((arrays,)):
         return list(arrays)
     arrays = tensors.unwrap(arrays, "arrays")
     items = held_items(arrays, "arrays")
@@ -96,11 +101,11 @@ def _route(function: Callable[..., Any], operands: Any, **options: Any) -> Any:
         known = list(islice(operands, 1))
         operands = _resumed(known, operands)
 
-    if name not in _JOINS and (any(map(is_labelled, known)) or is_labelled(options.get("out"))):
+    if name not in _JOINS and _any_labelled([*known, options.get("out")]):
         from arraykit._interop import _xarray
 
         return _xarray.call(partial(_route, function), operands, options)
-    if any(map(is_lazy, known)):
+    if _any_lazy(known):
         from arraykit._interop import _dask
 
         return _dask.call(name, operands, options)

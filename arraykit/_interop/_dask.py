@@ -24,7 +24,9 @@ def _apply(name: str, options: dict[str, Any], *operands: Any) -> Any:
         return function(*operands, **options) if name == "power" else function(operands, **options)
 
 
-def _apply_to_chunks(name: str, options: dict[str, Any], numbers: dict[int, Any], *chunks: Any) -> Any:
+def _apply_to_chunks(
+    name: str, options: dict[str, Any], numbers: dict[int, Any], *chunks: Any
+) -> Any:
     remaining = iter(chunks)
     total = len(numbers) + len(chunks)
     operands = [numbers[i] if i in numbers else next(remaining) for i in range(total)]
@@ -48,7 +50,7 @@ def _stand_in(operand: Any) -> Any:
     return operand if type(operand) in _NUMBERS else meta_from_array(operand, ndim=1)
 
 
-def _elementwise(name: str, operands: list[Any], options: dict[str, Any]) -> da.Array:
+def _elementwise(name: str, operands: list[Any], options: dict[str, Any]) -> Any:
     if options.get("weights") is not None:
         options["weights"] = weight_list(options["weights"], len(operands))
     if options.pop("skip_empty", False):
@@ -94,6 +96,8 @@ def _join(name: str, operands: list[Any], options: dict[str, Any]) -> Any:
 
 def call(name: str, operands: Iterable[Any], options: dict[str, Any]) -> Any:
     if options.pop("out", None) is not None or options.pop("where", True) is not True:
-        raise TypeError("a Dask result is lazy, so it takes no out= or where=; use dask.array.store")
+        raise TypeError(
+            "a Dask result is lazy, so it takes no out= or where=; use dask.array.store"
+        )
     build = _join if name in ("concatenate", "stack") else _elementwise
     return build(name, _held(operands), options)

@@ -44,6 +44,15 @@ def _named(name: str | int) -> str:
     return name if isinstance(name, str) else f"operand {name}"
 
 
+def unwrapped(value: Any, name: str | int) -> Any:
+    """A tensor as an ndarray, and anything else as it is."""
+    if type(value) is np.ndarray or value is None:
+        return value
+    torch = sys.modules.get("torch")
+    is_tensor = torch is not None and isinstance(value, torch.Tensor)
+    return _as_ndarray(torch, value, name) if is_tensor else value
+
+
 class Tensors:
     """Unwraps the tensors among some operands, and wraps the result if there were any."""
 
@@ -51,13 +60,9 @@ class Tensors:
         self.seen = seen
 
     def unwrap(self, value: Any, name: str | int) -> Any:
-        if type(value) is np.ndarray:
-            return value
-        torch = sys.modules.get("torch")
-        if torch is None or not isinstance(value, torch.Tensor):
-            return value
-        self.seen = True
-        return _as_ndarray(torch, value, name)
+        plain = unwrapped(value, name)
+        self.seen |= plain is not value
+        return plain
 
     def unwrap_each(self, values: Sequence[Any]) -> list[Any]:
         return [self.unwrap(value, index) for index, value in enumerate(values)]
@@ -99,10 +104,12 @@ class Tensors:
         return result if plain["out"] is out else out
 
     def _option(self, value: Any, name: str | int) -> Any:
+        if value is None:
+            return None
         if name == "weights":  # they are not operands, so they do not decide the result's type
             if type(value) is list or type(value) is tuple:
-                return [Tensors().unwrap(weight, "a weight") for weight in value]
-            return Tensors().unwrap(value, name)
+                return [unwrapped(weight, "a weight") for weight in value]
+            return unwrapped(value, name)
         if isinstance(value, getattr(sys.modules.get("torch"), "dtype", ())):
             if _numpy_dtype(value) is None:
                 raise unsupported("the result", value)

@@ -6,8 +6,6 @@ cdef class Survey:
     cdef readonly list arrays
     cdef readonly int types  # a bit for each kind and each of WEAK_TYPES
     cdef readonly bint complete  # every item is an ndarray now
-    cdef readonly bint c_order  # no array has a slow axis after a fast one
-    cdef readonly bint fortran  # every array is Fortran-contiguous
     cdef readonly bint flat  # every array is C-contiguous
     cdef readonly bint has_scalars  # some item is a scalar or 0-d
     cdef object model  # the first array that is not 0-d
@@ -20,6 +18,7 @@ cdef class Survey:
 
 cpdef Survey survey(items)
 cpdef broadcast(list items)
+cpdef list axes_like(list arrays, int rank, bint joined, int new_axis)
 cpdef tuple near(out, list arrays)
 cpdef bint is_writable_block(array) except -1
 cpdef boundaries(list items, int axis)

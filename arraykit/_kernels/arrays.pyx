@@ -38,18 +38,6 @@ cdef inline tuple shape_of(cnp.ndarray array):
     return <tuple>PyArray_IntTupleFromIntp(array.ndim, array.shape)
 
 
-cdef bint strides_descend(cnp.ndarray array) noexcept:
-    cdef Py_ssize_t previous = 0, stride
-    cdef int axis
-    for axis in range(array.ndim - 1, -1, -1):
-        stride = labs(array.strides[axis])
-        if array.shape[axis] > 1:
-            if stride < previous:
-                return False
-            previous = stride
-    return True
-
-
 cdef inline bint same_shape(cnp.ndarray a, cnp.ndarray b) noexcept:
     cdef int axis
     if a.ndim != b.ndim:
@@ -107,10 +95,7 @@ cdef class Survey:
             self.model = array
         elif not self.shapes_differ:
             self.shapes_differ = not same_shape(array, <cnp.ndarray>self.model)
-        self.fortran &= cnp.PyArray_IS_F_CONTIGUOUS(array) != 0
-        if not cnp.PyArray_IS_C_CONTIGUOUS(array):
-            self.flat = False
-            self.c_order &= strides_descend(array)
+        self.flat &= cnp.PyArray_IS_C_CONTIGUOUS(array) != 0
 
 
 @cython.boundscheck(True)  # another thread may shorten the list
@@ -120,7 +105,7 @@ cpdef Survey survey(items):
     cdef list arrays = PyList_New(len(items))
     cdef Py_ssize_t index
     found.arrays = arrays
-    found.complete = found.c_order = found.fortran = found.flat = True
+    found.complete = found.flat = True
     for index in range(len(arrays)):
         item = (<tuple>items)[index] if type(items) is tuple else (<list?>items)[index]
         if is_plain_array(item):
@@ -152,6 +137,55 @@ cpdef broadcast(list items):
     return tuple([extents[back] for back in range(rank - 1, -1, -1)])
 
 
+cdef inline Py_ssize_t telling_stride(cnp.ndarray array, int axis, bint joined) noexcept:
+    """The size of a stride, or -1 if it says nothing of the layout."""
+    if axis < 0 or array.shape[axis] == 1 or (array.strides[axis] == 0 and not joined):
+        return -1
+    return labs(array.strides[axis])
+
+
+cdef int reversal(list arrays, int early, int late, int rank, bint joined, int new_axis) noexcept:
+    """1 if axis `late` is slower than `early` in all arrays, 0 if not, -1 if none tells."""
+    cdef Py_ssize_t first, second
+    cdef int verdict = -1, missing
+    if new_axis in (early, late):
+        return -1
+    for item in arrays:
+        missing = rank - (new_axis >= 0) - (<cnp.ndarray>item).ndim
+        first = telling_stride(<cnp.ndarray>item, early - missing - (0 <= new_axis < early), joined)
+        second = telling_stride(<cnp.ndarray>item, late - missing - (0 <= new_axis < late), joined)
+        if first >= 0 and second >= 0:
+            if second <= first:
+                return 0
+            verdict = 1
+    return verdict
+
+
+cpdef list axes_like(list arrays, int rank, bint joined, int new_axis):
+    """A result's axes from the slowest: in C order, but for those that all arrays reverse.
+
+    As in NumPy, a join sorts them from the slowest and a ufunc from the fastest, which matters
+    where the arrays leave the order open. `new_axis` is the one that a stack adds, or -1.
+    """
+    cdef int order[65]
+    cdef int placed, axis, spot, other, verdict
+    for placed in range(rank):
+        axis = placed if joined else rank - 1 - placed
+        spot = placed
+        for other in range(placed - 1, -1, -1):
+            verdict = reversal(
+                arrays, min(axis, order[other]), max(axis, order[other]), rank, joined, new_axis
+            )
+            if verdict == 0:
+                break
+            if verdict == 1:
+                spot = other
+        for other in range(placed, spot, -1):
+            order[other] = order[other - 1]
+        order[spot] = axis
+    return [order[spot if joined else rank - 1 - spot] for spot in range(rank)]
+
+
 cdef struct Footprint:
     char* start
     char* end
@@ -172,7 +206,9 @@ cdef Footprint footprint(cnp.ndarray array) noexcept:
 
 cdef bint is_same_view(cnp.ndarray a, cnp.ndarray b) noexcept:
     cdef int axis
-    if a.data != b.data or cnp.PyArray_ITEMSIZE(a) != cnp.PyArray_ITEMSIZE(b) or not same_shape(a, b):
+    if a.data != b.data or cnp.PyArray_ITEMSIZE(a) != cnp.PyArray_ITEMSIZE(b):
+        return False
+    if not same_shape(a, b):
         return False
     for axis in range(a.ndim):
         if a.strides[axis] != b.strides[axis] and a.shape[axis] > 1:
@@ -200,7 +236,7 @@ cpdef bint is_writable_block(array) except -1:
 
 
 cdef inline int read_shape(object item, Py_ssize_t* storage, Py_ssize_t** shape) except -2:
-    """Point at the shape of an ndarray, or copy a tuple. Return the rank, or -1 if it is neither."""
+    """Point at the shape of an ndarray, or copy a tuple. Return the rank, or -1 if neither."""
     cdef int axis
     if is_plain_array(item):
         shape[0] = <Py_ssize_t*>(<cnp.ndarray>item).shape
@@ -229,10 +265,17 @@ cpdef boundaries(list items, int axis):
     cdef int rank = read_shape(items[0], first_storage, &first), other
     sums[0] = 0
     for index in range(length - 1):
-        if read_shape(items[index], storage, &shape) != rank or shape[axis] > INT64_MAX - sums[index]:
+        if read_shape(items[index], storage, &shape) != rank:
+            return index
+        if shape[axis] > INT64_MAX - sums[index]:
             return index
         for other in range(rank):
             if other != axis and shape[other] != first[other]:
                 return index
         sums[index + 1] = sums[index] + shape[axis]
     return result
+
+
+def flat_boundaries(list arrays not None):
+    """The N + 1 running sums of the arrays' sizes."""
+    return boundaries([(cnp.PyArray_SIZE(array),) for array in arrays], 0)

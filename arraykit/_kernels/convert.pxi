@@ -2,52 +2,8 @@
 # A bool byte is 0 or 1 by the time it gets here.
 
 cdef enum:
-    BLOCK = 64  # elements; every run that a kernel sees is at least this long
     VECTORS = 4 + 4 * HAS_AVX512  # in a batch, which fits the registers twice
     BATCH = VECTORS * LANES
-
-ctypedef fused reals:
-    Doubles
-    Floats
-
-ctypedef fused integer:
-    int8_t
-    uint8_t
-    int16_t
-    uint16_t
-    int32_t
-    uint32_t
-    int64_t
-    uint64_t
-    int128_t
-
-# Arithmetic modulo 2**bits is the same for signed and unsigned values.
-ctypedef fused modular:
-    uint8_t
-    uint16_t
-    uint32_t
-    uint64_t
-    uint128_t
-
-
-cdef inline double two_to(int exponent) noexcept nogil:
-    cdef uint64_t pattern = <uint64_t>(exponent + 1023) << 52
-    cdef double value
-    memcpy(&value, &pattern, sizeof(double))
-    return value
-
-
-cdef inline Words in_each_lane(uint64_t value, int size) noexcept nogil:
-    cdef uint64_t lane = UINT64_MAX >> (64 - 8 * size)
-    return repeat((value & lane) * (UINT64_MAX // lane))
-
-
-cdef inline Words sign_of(reals x) noexcept nogil:
-    return bits(x) & bits(like(x, -0.0))
-
-
-cdef inline reals magnitude(reals x) noexcept nogil:
-    return bits_like(x, bits(x) & ~bits(like(x, -0.0)))
 
 
 cdef inline Doubles round_to_format(Doubles x, int fraction_bits, int top) noexcept nogil:
@@ -60,7 +16,7 @@ cdef inline Doubles round_to_format(Doubles x, int fraction_bits, int top) noexc
 
 cdef inline Doubles read_float16(const char* source) noexcept nogil:
     if HAS_FLOAT16:
-        return load_float16(source)
+        return from_float_bits(load_float16(source))
     cdef Words half = widen_words(load_uint16(source))
     cdef Doubles size = from_bits((half & 0x7fff) << 42) * two_to(1008)
     cdef Words special = ~less(size, splat(65536)) & bits(splat(INFINITY))
@@ -71,7 +27,7 @@ cdef inline void write_float16(char* target, Doubles x, bint streams) noexcept n
     cdef Words wide
     x = round_to_format(x, 10, 15)
     if HAS_FLOAT16:
-        emit(target, to_float16(x), streams)
+        emit(target, to_float16(float_bits(x)), streams)
     else:
         # The first product overflows just when float16 does; the others move the bias to its own.
         wide = bits(x * two_to(1008) * two_to(-1008) * two_to(-1008))
@@ -175,11 +131,59 @@ cdef inline void write_batch(
         write_vectors(BFLOAT16, sink, at, batch)
 
 
+cdef void widen_halves(Sink sink, Kind kind, const char* source, Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t block, at, i
+    for block in range(blocks_in(count, BLOCK)):
+        at = block_start(block, count, BLOCK)
+        read_ahead(source + 2 * at, 2 * BLOCK)
+        for i in range(BLOCK // LANES):
+            if kind == FLOAT16:
+                emit(sink.data + 4 * at, load_float16(source + 2 * at), sink.streams)
+            else:
+                emit(sink.data + 4 * at, load_high_halves(source + 2 * at), sink.streams)
+            at += LANES
+
+
+cdef void narrow_to_float16(Sink sink, const char* source, Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t block, at, i
+    for block in range(blocks_in(count, BLOCK)):
+        at = block_start(block, count, BLOCK)
+        read_ahead(source + 4 * at, 4 * BLOCK)
+        for i in range(BLOCK // LANES):
+            emit(sink.data + 2 * at, to_float16(load_int32(source + 4 * at)), sink.streams)
+            at += LANES
+
+
+cdef bint narrow_to_bfloat16(
+    uint16_t* target, const uint32_t* source, Py_ssize_t count
+) noexcept nogil:
+    """Round the bits to nearest even. Return False if that overflows, which raises no event."""
+    cdef uint32_t infinity = 0x7f800000, halfway_to_it = 0x7f7f8000, quiet = 0x400000
+    cdef uint32_t size, rounded, overflows = 0
+    cdef Py_ssize_t i
+    for i in range(count):
+        size = source[i] & 0x7fffffff
+        overflows |= size - halfway_to_it < infinity - halfway_to_it
+        rounded = source[i] + 0x7fffU + (source[i] >> 16 & 1U)
+        target[i] = (source[i] | quiet if size > infinity else rounded) >> 16
+    return not overflows
+
+
 cdef void convert_to_real(
     Kind kind, Sink sink, Kind source_kind, const char* source, Py_ssize_t count
 ) noexcept nogil:
     cdef Doubles batch[VECTORS]
     cdef Py_ssize_t block, at
+    # Between float32 and the 16-bit floats there is a shorter way than through doubles.
+    if kind == FLOAT32 and (source_kind == BFLOAT16 or (source_kind == FLOAT16 and HAS_FLOAT16)):
+        widen_halves(sink, source_kind, source, count)
+        return
+    if source_kind == FLOAT32 and kind == FLOAT16 and HAS_FLOAT16:
+        narrow_to_float16(sink, source, count)
+        return
+    if source_kind == FLOAT32 and kind == BFLOAT16:
+        if narrow_to_bfloat16(<uint16_t*>sink.data, <const uint32_t*>source, count):
+            return
     for block in range(blocks_in(count, BATCH)):
         at = block_start(block, count, BATCH)
         read_batch(source_kind, source, at, batch)

@@ -9,21 +9,7 @@ ctypedef fused item:
 
 
 cdef enum:
-    CACHE_LINE = 64
-    READ_AHEAD = 2048  # bytes: about what one core takes in while memory answers
     MOST_INTERLEAVED = 4
-
-
-cdef struct Sink:
-    char* data
-    bint streams  # the run is whole cache lines of a large result, and will not be read back
-
-
-cdef inline void read_ahead(const char* source, Py_ssize_t size) noexcept nogil:
-    """Ask for what follows these bytes. A loop that computes has too few loads in flight."""
-    cdef int line
-    for line in range(blocks_in(size, CACHE_LINE)):
-        prefetch(source + READ_AHEAD + line * CACHE_LINE)
 
 
 cdef inline void copy_ends(
@@ -215,17 +201,6 @@ cdef inline void transpose(
                     lines[i] = zipped[i]
             for i in range(side):
                 store(target.data + (row + i) * target.row + column * size, lines[i])
-
-
-# The last block of a run overlaps the one before it, so no loop needs a scalar remainder.
-cdef inline Py_ssize_t blocks_in(Py_ssize_t count, Py_ssize_t length) noexcept nogil:
-    return (count + length - 1) // length
-
-
-cdef inline Py_ssize_t block_start(
-    Py_ssize_t block, Py_ssize_t count, Py_ssize_t length
-) noexcept nogil:
-    return min(block * length, count - length)
 
 
 cdef void copy_plane(

@@ -42,6 +42,9 @@ cdef class Join(Walk):
     cdef inline bint is_native(self, Py_ssize_t index) noexcept nogil:
         return kind_at(self, index) == kind_at(self, OUT) and not self.table.operands[index].swapped
 
+    cdef inline bint is_only_swapped(self, Py_ssize_t index) noexcept nogil:
+        return kind_at(self, index) == kind_at(self, OUT) and self.table.operands[index].swapped
+
     cdef int visit(self, const Tile* tile) noexcept nogil:
         cdef Buffer buffer
         cdef Kind kind = kind_at(self, OUT)
@@ -64,6 +67,7 @@ cdef class Join(Walk):
         """Copy the pieces to the run, or point it at a piece that is the whole tile."""
         cdef Py_ssize_t strides[MAX_RANK]
         cdef Py_ssize_t itemsize = self.table.operands[OUT].itemsize
+        cdef Py_ssize_t number_size = size_of(part_of(kind_at(self, OUT)))
         cdef int seam = self.seam, rank = self.rank, axis, status = 0
         cdef Py_ssize_t at = tile.origin[seam], end = at + tile.extent[seam]
         cdef Py_ssize_t piece = piece_at(&self.boundaries[0], self.count - 1, at // self.seam_scale)
@@ -78,7 +82,9 @@ cdef class Join(Walk):
             if part.extent[seam] == 0:
                 continue
             source = box_of(self, piece, part.origin)
-            if not self.is_native(piece):
+            if rank == 1 and self.is_only_swapped(piece) and source.strides[0] == itemsize:
+                swap_bytes(target.data, source.data, part.extent[0] * itemsize, number_size)
+            elif not self.is_native(piece):
                 part.size = tile.size // tile.extent[seam] * part.extent[seam]
                 status |= self.cast(piece, &part, source, target)
             elif part.extent[seam] == tile.extent[seam] and self.table.operands[piece].direct:
@@ -95,7 +101,9 @@ cdef class Join(Walk):
         cdef Kind kind = kind_at(self, OUT), source_kind = kind_at(self, index)
         cdef Py_ssize_t length = run_length(part), size = size_of(kind)
         cdef const char* values = gather(self, index, part, source, &gathered)
-        cdef int status = overflow_into(kind, source_kind, values, length) if is_integer(kind) else 0
+        cdef int status = 0
+        if is_integer(kind):
+            status = overflow_into(kind, source_kind, values, length)
         if part_of(kind) == FLOAT32 and source_kind in (INT64, UINT64):
             round_to_float32(<float*>&narrowed, source_kind, values, length)
             source_kind, values = FLOAT32, narrowed.bytes
@@ -110,12 +118,12 @@ def join(
     list pieces not None,
     const int64_t[::1] boundaries not None,
     int axis,
-    bint stacked,
+    int form,
     int fatal,
 ):
     """Copy the pieces to `out`, each from its boundary along `axis`. Return the status."""
     cdef Join walk = Join.__new__(Join)
-    walk.plan(out, pieces, axis, stacked)
+    walk.plan(out, pieces, axis, form)
     walk.set_mode(fatal, 0)
     if walk.size == 0:
         return 0

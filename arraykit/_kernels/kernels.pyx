@@ -3,10 +3,22 @@
 cimport cython
 cimport numpy as cnp
 from cpython.long cimport PyLong_AsUnsignedLongLongMask
-from libc.math cimport INFINITY, NAN, copysign, fabs, floor, fma, ilogb, isfinite, nextafter, pow, rint, sqrt
+from libc.math cimport (
+    INFINITY,
+    NAN,
+    copysign,
+    fabs,
+    floor,
+    fma,
+    ilogb,
+    isfinite,
+    nextafter,
+    pow,
+    rint,
+    sqrt,
+)
 from libc.stdint cimport (
     INT64_MAX,
-    INT64_MIN,
     UINT64_MAX,
     int8_t,
     int16_t,
@@ -29,6 +41,7 @@ from arraykit._kernels.walk cimport MAX_RANK, OUT, Operand, Tile, Walk
 cnp.import_array()
 
 # What every operation uses: from bytes, to values, to the tiles of a walk.
+include "basics.pxi"
 include "copy.pxi"
 include "convert.pxi"
 include "spans.pxi"
@@ -36,13 +49,18 @@ include "tiles.pxi"
 include "pairs.pxi"
 
 include "sum.pxi"
+include "sum_float.pxi"
+include "sum_integer.pxi"
 include "range.pxi"
+include "ragged.pxi"
 include "join.pxi"
 
 include "constants.pxi"
 include "log_exp.pxi"
 include "power_real.pxi"
 include "power_special.pxi"
+include "power_tabled.pxi"
 include "power_complex.pxi"
 include "power_integer.pxi"
 include "power.pxi"
+include "look_up.pxi"

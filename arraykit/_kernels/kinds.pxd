@@ -41,6 +41,11 @@ cdef enum Mode:
     WATCH = 4  # report integer inputs that float64 cannot hold
 
 
+cdef enum Pieces:
+    STACKED = 1  # they lack the axis that they are joined along
+    FLATTENED = 2  # each is a vector, or C-contiguous and taken as one
+
+
 cdef inline bint is_integer(Kind kind) noexcept nogil:
     return kind <= UINT64 or kind == INT128
 

@@ -67,6 +67,7 @@ typedef struct { char bytes[16384]; } __attribute__((aligned(64))) Buffer;
 #define from_bits(v) ((Doubles)(v))
 #define bits_like(model, v) ((__typeof__(model))(v))
 #define less(a, b) bits((a) < (b))
+#define unordered(a, b) bits(((a) != (a)) | ((b) != (b)))
 #define equal(a, b) bits((a) == (b))
 PRIMITIVE Words blend(Words mask, Words a, Words b) { return (mask & a) | (~mask & b); }
 #define choose(mask, a, b) bits_like(a, blend(mask, bits(a), bits(b)))
@@ -97,15 +98,15 @@ UNARY(rint, EACH_LANE(Floats, __builtin_rintf(v[i])), EACH_LANE(Doubles, __built
 PRIMITIVE int any_lane(Words mask) { return (mask[0] | mask[1]) != 0; }
 #endif
 
-PRIMITIVE Doubles mul_add(Doubles a, Doubles b, Doubles c) {
 #if defined(__FMA__)
-    return X86(fmadd_pd)(a, b, c);
+#define mul_add(a, b, c) _Generic(a, Floats: X86(fmadd_ps), default: X86(fmadd_pd))(a, b, c)
 #elif defined(__aarch64__)
-    return vfmaq_f64(c, a, b);
+PRIMITIVE Floats fma_floats(Floats a, Floats b, Floats c) { return vfmaq_f32(c, a, b); }
+PRIMITIVE Doubles fma_doubles(Doubles a, Doubles b, Doubles c) { return vfmaq_f64(c, a, b); }
+#define mul_add(a, b, c) _Generic(a, Floats: fma_floats, default: fma_doubles)(a, b, c)
 #else
-    return a * b + c;
+#define mul_add(a, b, c) ((a) * (b) + (c))
 #endif
-}
 
 PRIMITIVE Doubles look_up(const double *table, Words index) {
 #if HAS_AVX512
@@ -118,14 +119,24 @@ PRIMITIVE Doubles look_up(const double *table, Words index) {
 
 #if HAS_AVX512
 #define avx512_exponent(v) _mm512_getexp_pd(v)
-#define avx512_significand(v) _mm512_getmant_pd(v, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_zero)
+PRIMITIVE Floats significand_floats(Floats v) { return _mm512_getmant_ps(v, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_zero); }
+PRIMITIVE Doubles significand_doubles(Doubles v) { return _mm512_getmant_pd(v, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_zero); }
+#define avx512_significand(v) _Generic(v, Floats: significand_floats, default: significand_doubles)(v)
+#define avx512_look_up(table, index) \
+    _mm512_permutex2var_ps(LOAD(Floats, table), (__m512i)(index), LOAD(Floats, (table) + 16))
+#define avx512_fix_up(v, x, responses) _mm512_fixupimm_ps(v, x, (__m512i)(responses), 0)
+#define avx512_least(a, b) bits(_mm512_min_epu32((__m512i)(a), (__m512i)(b)))
 #define avx512_clamp(v, limit) _mm512_range_pd(v, limit, 2)
 #define avx512_scale(v, k) _mm512_scalef_pd(v, k)
 #else
-#define avx512_exponent(v) (__builtin_trap(), v)
-#define avx512_significand(v) (__builtin_trap(), v)
-#define avx512_clamp(v, limit) (__builtin_trap(), v)
-#define avx512_scale(v, k) (__builtin_trap(), v)
+#define ABSENT(v, ...) (__builtin_trap(), v)
+#define avx512_exponent ABSENT
+#define avx512_significand ABSENT
+#define avx512_look_up(table, index) ABSENT((Floats)(index))
+#define avx512_fix_up ABSENT
+#define avx512_least ABSENT
+#define avx512_clamp ABSENT
+#define avx512_scale ABSENT
 #endif
 
 /* Conversions of LANES values. Compilers split the generic forms of the wide ones in two. */
@@ -142,19 +153,19 @@ PRIMITIVE __m128i load_low(const void *from, int size) {
 #define floats_of(v) _mm512_cvtpd_ps(v)
 #define ints_to_doubles(v) _mm512_cvtepi32_pd((__m256i)(v))
 #define low_halves(v) _mm256_cvtepi32_epi16((__m256i)(v))
-#define to_float16(v) _mm256_cvtps_ph(floats_of(v), 0)
+#define to_float16(v) _mm256_cvtps_ph((HalfFloats)(v), 0)
 #else
 #define HALF(name) _mm_##name
 #define load_in_each_half(from) load_low(from, 8)
 #define floats_of(v) _mm256_cvtpd_ps(v)
 #define ints_to_doubles(v) _mm256_cvtepi32_pd((__m128i)(v))
 #define low_halves(v) _mm_packus_epi32((__m128i)(v), (__m128i){0})[0]
-#define to_float16(v) _mm_cvtps_ph(floats_of(v), 0)[0]
+#define to_float16(v) _mm_cvtps_ph((HalfFloats)(v), 0)[0]
 #endif
 #define load_high_halves(from) ((HalfWords)HALF(shuffle_epi8)(load_in_each_half(from), (typeof(load_in_each_half(from)))EACH_LANE(HalfWords, 0x01008080 + i * 0x02020000)))
 #define doubles_of(v) X86(cvtps_pd)(v)
 #define EXTEND(type, name, from) ((HalfWords)HALF(cvt##name##_epi32)(load_low(from, LANES * sizeof(type))))
-#define load_float16(from) doubles_of(HALF(cvtph_ps)(load_low(from, 2 * LANES)))
+#define load_float16(from) ((HalfWords)HALF(cvtph_ps)(load_low(from, 2 * LANES)))
 #else
 #define floats_of(v) __builtin_convertvector(v, HalfFloats)
 #define doubles_of(v) __builtin_convertvector(v, Doubles)
@@ -165,11 +176,11 @@ PRIMITIVE __m128i load_low(const void *from, int size) {
 #ifdef __aarch64__
 #define HAS_FLOAT16 1
 #define load_float16(from) \
-    doubles_of(vget_low_f32(vcvt_f32_f16(vreinterpret_f16_u32(vdup_n_u32(LOAD(uint32_t, from))))))
-#define to_float16(v) vreinterpret_u32_f16(vcvt_f16_f32(vcombine_f32(floats_of(v), vdup_n_f32(0))))[0]
+    ((HalfWords)vget_low_f32(vcvt_f32_f16(vreinterpret_f16_u32(vdup_n_u32(LOAD(uint32_t, from))))))
+#define to_float16(v) vreinterpret_u32_f16(vcvt_f16_f32(vcombine_f32((HalfFloats)(v), vdup_n_f32(0))))[0]
 #else
 #define HAS_FLOAT16 0
-#define load_float16(from) (__builtin_trap(), splat(0))
+#define load_float16(from) (__builtin_trap(), (HalfWords){0})
 #define to_float16(v) (__builtin_trap(), 0)
 #endif
 #endif

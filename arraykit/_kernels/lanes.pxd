@@ -37,9 +37,11 @@ cdef extern from "lanes.h" nogil:
     Words bits(Doubles value)
     Doubles bits_like(Doubles model, Words value)
     Words less(Doubles a, Doubles b)  # raises "invalid" on NaN
+    Words unordered(Doubles a, Doubles b)  # either is NaN
     Words equal(Doubles a, Doubles b)
     Doubles choose(Words mask, Doubles if_set, Doubles otherwise)
     Doubles smaller(Doubles limit, Doubles value)  # a NaN value passes through
+    Doubles mul_add(Doubles a, Doubles b, Doubles c)  # rounds once where HAS_FMA
     Doubles square_root(Doubles value)
     Doubles nearest(Doubles value)  # whole number, ties to even
 
@@ -49,12 +51,16 @@ cdef extern from "lanes.h" nogil:
     Doubles splat(double value)
     Doubles from_bits(Words value)
     Doubles larger(Doubles limit, Doubles value)
-    Doubles mul_add(Doubles a, Doubles b, Doubles c)  # rounds once where HAS_FMA
     Doubles look_up(const double* table, Words index)  # by the low four bits
 
     # Only where HAS_AVX512.
     Doubles avx512_exponent(Doubles value)
     Doubles avx512_significand(Doubles value)
+    Floats avx512_look_up(const float* table, Words index)  # by the low five bits of 32
+    Words avx512_least(Words a, Words b)  # of unsigned 32-bit lanes
+    # Four bits of `responses` for each class of x (quiet NaN, signalling NaN, 0, 1, -inf, inf,
+    # negative, positive) keep the value (0) or replace it.
+    Floats avx512_fix_up(Floats value, Floats x, Words responses)
     Doubles avx512_clamp(Doubles value, Doubles limit)
     Doubles avx512_scale(Doubles value, Doubles exponent)
 
@@ -68,8 +74,8 @@ cdef extern from "lanes.h" nogil:
     Doubles load_int64(const void* source)
     Doubles load_uint64(const void* source)
     Doubles load_float32(const void* source)
-    Doubles load_float16(const void* source)  # only where HAS_FLOAT16
-    QuarterWords to_float16(Doubles value)  # likewise; rounds to float32 first
+    HalfWords load_float16(const void* source)  # as float32's bits; only where HAS_FLOAT16
+    QuarterWords to_float16(HalfWords float_bits)  # likewise
     QuarterWords low_halves(HalfWords value)  # of lanes below 2**16
     Doubles ints_to_doubles(HalfWords value)  # the lanes are signed
     HalfWords float_bits(Doubles value)  # rounds to float32

@@ -210,6 +210,7 @@ cpdef empty(tuple shape, dtype, axes=None):
     """A new array. `axes` lists its axes from the slowest; the default is C order."""
     cdef cnp.npy_intp extents[64]
     cdef cnp.npy_intp strides[64]
+    cdef cnp.npy_intp* order = NULL if axes is None else &strides[0]
     cdef int axis, rank = len(shape)
     cdef size_t size = (<cnp.dtype?>dtype).itemsize
     if rank > 64:
@@ -230,9 +231,7 @@ cpdef empty(tuple shape, dtype, axes=None):
         previous = PyDataMem_SetHandler(handler_capsule)
     try:
         Py_INCREF(dtype)
-        return new_array(
-            &PyArray_Type, <cnp.dtype>dtype, rank, extents, NULL if axes is None else &strides[0], NULL, 0, NULL
-        )
+        return new_array(&PyArray_Type, <cnp.dtype>dtype, rank, extents, order, NULL, 0, NULL)
     finally:
         if previous is not None:
             PyDataMem_SetHandler(previous)

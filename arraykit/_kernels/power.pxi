@@ -7,7 +7,8 @@ cdef enum:
 
 
 cdef void copy_selected_items(
-    item* target, const item* source, Py_ssize_t step, const char* mask, char wanted, Py_ssize_t count
+    item* target, const item* source, Py_ssize_t step, const char* mask, char wanted,
+    Py_ssize_t count,
 ) noexcept nogil:
     cdef item only = source[0]
     cdef Py_ssize_t i
@@ -41,8 +42,12 @@ cdef class Power(Walk):
 
     cdef int visit(self, const Tile* tile) noexcept nogil:
         cdef Buffer x_buffer, y_buffer, buffer
-        cdef const char* x = <const char*>NULL if self.scalar_base else fetch(self, BASE, tile, &x_buffer)
-        cdef const char* y = <const char*>NULL if self.scalar_exponent else fetch(self, EXPONENT, tile, &y_buffer)
+        cdef const char* x = NULL
+        cdef const char* y = NULL
+        if not self.scalar_base:
+            x = fetch(self, BASE, tile, &x_buffer)
+        if not self.scalar_exponent:
+            y = fetch(self, EXPONENT, tile, &y_buffer)
         if self.count > MASK:
             return self.visit_selected(tile, x, &x_buffer, y, &y_buffer)
         cdef Sink run = Sink(destination(self, tile, self.kind, &buffer), False)
@@ -96,6 +101,7 @@ cdef enum Method:
     LOGARITHM
     ONE_OPERATION
     MULTIPLICATION
+    TABLES
 
 # Past these exponents a logarithm takes fewer instructions than multiplying does.
 cdef enum:
@@ -109,6 +115,7 @@ cdef class RealPower(Power):
     cdef Method method
     cdef bint precise
     cdef Run base, exponent
+    cdef Tables* tables
     cdef char base_stand_in[VECTOR_BYTES]
     cdef char exponent_stand_in[VECTOR_BYTES]
 
@@ -132,7 +139,7 @@ cdef class RealPower(Power):
         if y:
             exponent = Run(converted(self.kind, y_kind, y, count, &y_buffer), -1, 0)
         if self.kind == FLOAT32:
-            return self.raise_floats(run, base, exponent, count)
+            return status | self.raise_floats(run, base, exponent, count)
         status |= self.raise_doubles(run, base, exponent, count)
         cdef int64_t exact = <int64_t>1 << 53
         if y and is_integer(y_kind) and not all_within(Span(-exact, exact), y_kind, y, count):
@@ -143,6 +150,8 @@ cdef class RealPower(Power):
         if self.method == LOGARITHM:
             quick_magnitudes(<float*>run.data, x, y, count)
             return repair(run.data, x, y, count * sizeof(float), no_floats())
+        if self.method == TABLES:
+            return tabled_powers(run, self.tables, x, y, count)
         if self.method == ONE_OPERATION:
             one_operation(run, x.data, y.scalar, count * sizeof(float), no_floats())
         else:
@@ -165,18 +174,19 @@ cdef class RealPower(Power):
         return 0
 
 
-cdef Method method_for(double y, bint precise) noexcept:
+cdef Method method_for(double y, bint precise, bint in_floats) noexcept:
     if is_one_operation(y):
         return ONE_OPERATION
-    if y != floor(y) or (precise and not HAS_FMA):
-        return LOGARITHM
-    if fabs(y) <= (MOST_PRECISE_MULTIPLIED if precise else MOST_QUICK_MULTIPLIED):
-        return MULTIPLICATION
-    return LOGARITHM
+    if y != floor(y):
+        return TABLES if HAS_AVX512 and in_floats and fabs(y) < LARGEST_TABLED else LOGARITHM
+    if precise:
+        return MULTIPLICATION if HAS_FMA and fabs(y) <= MOST_PRECISE_MULTIPLIED else LOGARITHM
+    return MULTIPLICATION if fabs(y) <= MOST_QUICK_MULTIPLIED else LOGARITHM
 
 
 def takes_logarithms(double exponent, bint precise):
-    return method_for(exponent, precise) == LOGARITHM
+    """Whether narrow integers to this power are slow enough to be worth looking up."""
+    return method_for(exponent, precise, not precise) == LOGARITHM
 
 
 def real_power(cnp.ndarray out not None, list inputs not None, base, exponent, bint is_odd):
@@ -189,7 +199,7 @@ def real_power(cnp.ndarray out not None, list inputs not None, base, exponent, b
     walk.scalar_base, walk.scalar_exponent = base is not None, exponent is not None
     walk.precise = kind_at(walk, OUT) == FLOAT64
     cdef bint narrow = (
-        kind_at(walk, OUT) == FLOAT32
+        not walk.precise
         and (walk.scalar_base or walk.fits_float32(BASE))
         and (walk.scalar_exponent or walk.fits_float32(EXPONENT))
     )
@@ -200,14 +210,18 @@ def real_power(cnp.ndarray out not None, list inputs not None, base, exponent, b
         walk.exponent = walk.scalar_run(
             exponent, exponent_like(exponent, is_odd), walk.exponent_stand_in
         )
-        walk.method = method_for(exponent, walk.precise)
+        walk.method = method_for(exponent, walk.precise, narrow)
     if walk.method == LOGARITHM:
         return walk.go(POWER_TILE, (0.6 if walk.precise else 0.3) * (8 // LANES))
+    cdef Tables tables
+    if walk.method == TABLES:
+        make_tables(&tables, walk.exponent.scalar)
+        walk.tables = &tables
     walk.writes_once = True
     cdef Py_ssize_t capacity = capacity_for(max(walk.widest, size_of(walk.kind)))
     if walk.count <= MASK and walk.kind == kind_at(walk, BASE) == kind_at(walk, OUT):
         capacity = walk.lengthen(capacity, BASE)
-    return walk.go(capacity, 0.1 * (walk.method == MULTIPLICATION) * (1 + walk.precise))
+    return walk.go(capacity, 0.1 * (walk.method != ONE_OPERATION) * (1 + walk.precise))
 
 
 @cython.final
@@ -239,14 +253,18 @@ cdef class IntegerPower(Power):
         cdef Span exponents = span_of(y_kind, y, count) if y else self.exponent
         if exponents.lowest < 0:
             return NEGATIVE_EXPONENT
-        # Computing first lets the check read its inputs from the cache.
+        cdef Span bases = span_of_kind(x_kind)
         if not self.dry:
-            integer_powers(self.kind, run, x_kind, x, y_kind, y, exponents, count)
-        if self.fatal & INTEGER_OVERFLOW:
-            if not all_powers_fit(self.kind, span_of(x_kind, x, count), exponents):
-                if not y or not each_power_fits(self.kind, x_kind, x, y_kind, y, count):
-                    return INTEGER_OVERFLOW
-        return 0
+            bases = integer_powers(self.kind, run, x_kind, x, y_kind, y, exponents, count)
+        # Each proof costs more than the one before.
+        if (
+            not self.fatal & INTEGER_OVERFLOW
+            or all_powers_fit(self.kind, bases, exponents)
+            or all_powers_fit(self.kind, span_of(x_kind, x, count), exponents)
+            or (y and each_power_fits(self.kind, x_kind, x, y_kind, y, count))
+        ):
+            return 0
+        return INTEGER_OVERFLOW
 
 
 def integer_power(cnp.ndarray out not None, list inputs not None, exponent, int fatal, int mode):
@@ -263,48 +281,3 @@ def integer_power(cnp.ndarray out not None, list inputs not None, exponent, int 
         walk.scalar_exponent = True
         walk.exponent = Span(exponent, exponent)
     return walk.go(capacity_for(8), 0.02 * walk.widest)
-
-
-cdef void look_up_items(
-    item* target, const char* table, const char* keys, Py_ssize_t key_size, Py_ssize_t count
-) noexcept nogil:
-    cdef const item* entries = <const item*>table
-    cdef Py_ssize_t block, at
-    cdef int i
-    for block in range(blocks_in(count, 8)):
-        at = block_start(block, count, 8)
-        if key_size == 1:
-            for i in range(8):
-                target[at + i] = entries[(<const uint8_t*>keys)[at + i]]
-        else:
-            for i in range(8):
-                target[at + i] = entries[(<const uint16_t*>keys)[at + i]]
-
-
-@cython.final
-cdef class LookUp(Walk):
-    cdef const uint8_t[::1] entries
-
-    cdef int visit(self, const Tile* tile) noexcept nogil:
-        cdef Buffer key_buffer, buffer
-        cdef const char* keys = fetch(self, 1, tile, &key_buffer)
-        cdef const char* table = <const char*>&self.entries[0]
-        cdef Kind kind = kind_at(self, OUT)
-        cdef char* run = destination(self, tile, kind, &buffer)
-        cdef Py_ssize_t key_size = self.table.operands[1].itemsize, count = run_length(tile)
-        if size_of(kind) == 2:
-            look_up_items(<Item2*>run, table, keys, key_size, count)
-        elif size_of(kind) == 4:
-            look_up_items(<Item4*>run, table, keys, key_size, count)
-        else:
-            look_up_items(<Item8*>run, table, keys, key_size, count)
-        put(self, tile, kind, run)
-        return 0
-
-
-def look_up_all(cnp.ndarray out not None, list inputs not None, const uint8_t[::1] table not None):
-    """Write the table's entry for the bits of each 8-bit or 16-bit element of one input."""
-    cdef LookUp walk = LookUp.__new__(LookUp)
-    walk.plan(out, inputs)
-    walk.entries = table
-    return walk.go(capacity_for(walk.widest), 0.15)

@@ -176,7 +176,8 @@ cdef void general_complex_powers(
         store_complex(&log_lo, at, Complex(size.lo, angle.lo))
     for block in range(blocks_in(count, LANES)):
         at = block_start(block, count, LANES)
-        y, hi, lo = load_complex(exponents, at), load_complex(&log_hi, at), load_complex(&log_lo, at)
+        y = load_complex(exponents, at)
+        hi, lo = load_complex(&log_hi, at), load_complex(&log_lo, at)
         size, angle = Pair(hi.real, lo.real), Pair(hi.imag, lo.imag)
         growth = pair_plus(pair_times(size, y.real), pair_times(angle, -y.imag))
         turn = pair_plus(pair_times(size, y.imag), pair_times(angle, y.real))

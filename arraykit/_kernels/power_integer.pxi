@@ -75,25 +75,45 @@ cdef inline uint64_t equivalent_exponent(uint64_t n, Py_ssize_t itemsize) noexce
 
 cdef inline Words where_bit_is_set(Words exponents, int bit, Words x, int size) noexcept nogil:
     """x in the lanes whose exponent has the bit, and 1 in the others."""
-    cdef Words clear = lanes_equal(exponents & in_each_lane(<uint64_t>1 << bit, size), repeat(0), size)
+    cdef Words selector = in_each_lane(<uint64_t>1 << bit, size)
+    cdef Words clear = lanes_equal(exponents & selector, repeat(0), size)
     return (x & ~clear) | (in_each_lane(1, size) & clear)
 
 
-cdef inline void modular_powers(
+cdef inline uint64_t any_bits(Words lanes, int size) noexcept nogil:
+    """The lanes of `size` bytes, or-ed together."""
+    cdef uint64_t words[LANES]
+    cdef uint64_t merged = 0
+    cdef int i
+    store(words, lanes)
+    for i in range(LANES):
+        merged |= words[i]
+    for i in range(1, 8 // size):
+        merged |= merged >> 8 * size
+    return merged & UINT64_MAX >> (64 - 8 * size)
+
+
+cdef inline int modular_powers(
     Sink sink, const char* x, const char* y, uint64_t highest, Py_ssize_t count, int size
 ) noexcept nogil:
-    """Square and multiply, from the top bit. Without `y`, every exponent is `highest`."""
+    """Square and multiply, from the top bit. Without `y`, every exponent is `highest`.
+
+    Return how many bits, a sign included, are enough for every base read as signed.
+    """
     cdef int vectors = min(4, BLOCK * size // VECTOR_BYTES), top = top_bit(highest | 1), bit, v
     cdef Py_ssize_t block, at, width = vectors * VECTOR_BYTES
     cdef Words bases[4]
     cdef Words exponents[4]
     cdef Words powers[4]
+    cdef Words changes = repeat(0)  # where a base's bit differs from the one below
     for block in range(blocks_in(count * size, width)):
         at = block_start(block, count * size, width)
         read_ahead(x + at, width)
         for v in range(vectors):
             powers[v] = bases[v] = bits(load(x + at + v * VECTOR_BYTES))
+            changes |= bases[v] ^ lanes_sum(bases[v], bases[v], size)
             if y:
+                read_ahead(y + at + v * VECTOR_BYTES, VECTOR_BYTES)
                 exponents[v] = bits(load(y + at + v * VECTOR_BYTES))
                 powers[v] = where_bit_is_set(exponents[v], top, bases[v], size)
         for bit in range(top - 1, -1, -1):
@@ -109,21 +129,23 @@ cdef inline void modular_powers(
                     powers[v] = lanes_product(powers[v], bases[v], size)
         for v in range(vectors):
             emit(sink.data + at + v * VECTOR_BYTES, powers[v], sink.streams)
+    return top_bit(any_bits(changes, size) | 1) + 1
 
 
-cdef inline void powers_of_size(
+cdef inline int powers_of_size(
     Sink sink, const char* x, const char* y, uint64_t highest, Py_ssize_t count, int size
 ) noexcept nogil:
     if y:
-        modular_powers(sink, x, y, highest, count, size)
-    else:
-        modular_powers(sink, x, NULL, highest, count, size)
+        return modular_powers(sink, x, y, highest, count, size)
+    return modular_powers(sink, x, NULL, highest, count, size)
 
 
-cdef void integer_powers(
+cdef Span integer_powers(
     Kind kind, Sink sink, Kind x_kind, const char* x, Kind y_kind, const char* y,
     Span exponents, Py_ssize_t count,
 ) noexcept nogil:
+    """Write the powers, and return a span that holds the bases, with some to spare."""
+    cdef int width
     cdef Buffer x_resized, y_resized, wide
     cdef Py_ssize_t size = size_of(kind), i
     cdef uint64_t highest = equivalent_exponent(<uint64_t>exponents.highest, size)
@@ -140,10 +162,14 @@ cdef void integer_powers(
     if y and size_of(y_kind) != size:
         y = converted(kind, y_kind, y, count, &y_resized)
     if size == 1:
-        powers_of_size(sink, x, y, highest, count, 1)
+        width = powers_of_size(sink, x, y, highest, count, 1)
     elif size == 2:
-        powers_of_size(sink, x, y, highest, count, 2)
+        width = powers_of_size(sink, x, y, highest, count, 2)
     elif size == 4:
-        powers_of_size(sink, x, y, highest, count, 4)
+        width = powers_of_size(sink, x, y, highest, count, 4)
     else:
-        powers_of_size(sink, x, y, highest, count, 8)
+        width = powers_of_size(sink, x, y, highest, count, 8)
+    if size_of(x_kind) > size or not is_signed(x_kind):
+        return span_of_kind(x_kind)  # the lanes read as signed were not the bases
+    cdef int128_t reach = <int128_t>1 << (width - 1)
+    return Span(-reach, reach - 1)

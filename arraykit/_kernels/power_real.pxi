@@ -136,10 +136,6 @@ cdef void one_operation(
         emit(sink.data + at, x, sink.streams)
 
 
-cdef inline int top_bit(uint64_t n) noexcept nogil:
-    return 63 - leading_zeros(n)
-
-
 cdef void quick_whole_powers(Sink sink, const real* x, int n, Py_ssize_t count) noexcept nogil:
     """Square and multiply in float64, which errs by |n| * 2**-29 ULP of float32.
 
@@ -179,7 +175,7 @@ cdef inline Words needs_logarithm(Doubles x, Doubles power) noexcept nogil:
 cdef inline void whole_pairs(Pair* powers, const double* x, int n) noexcept nogil:
     """Square and multiply in pairs, which errs by about n**2 * 2**-53 ULP, for |n| >= 2."""
     cdef Doubles bases[CHAINS]
-    cdef Doubles inverse
+    cdef Doubles inverse, shortfall
     cdef int bit, v, steps = abs(n)
     read_ahead(<const char*>x, CHAINED * sizeof(double))
     for v in range(CHAINS):
@@ -195,10 +191,8 @@ cdef inline void whole_pairs(Pair* powers, const double* x, int n) noexcept nogi
     if n < 0:
         for v in range(CHAINS):
             inverse = splat(1) / powers[v].hi
-            powers[v] = Pair(
-                inverse,
-                inverse * mul_add(-inverse, powers[v].lo, mul_add(-inverse, powers[v].hi, splat(1))),
-            )
+            shortfall = mul_add(-inverse, powers[v].lo, mul_add(-inverse, powers[v].hi, splat(1)))
+            powers[v] = Pair(inverse, inverse * shortfall)
 
 
 cdef int precise_whole_powers(Sink sink, Run x, Run y, int n, Py_ssize_t count) noexcept nogil:

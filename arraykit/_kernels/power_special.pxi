@@ -19,8 +19,8 @@ cdef inline reals repaired(reals power, reals x, reals y, Events* events) noexce
     # operand is, and for 0 times infinity.
     cdef reals growth = (size - one) * y
     cdef Words grows = less(zero, growth)
-    cdef Words unknown = ~(equal(x, x) & equal(y, y))
-    cdef Words is_one = equal(y, zero) | equal(x, one) | (equal(size, one) & ~unknown)
+    cdef Words unknown = unordered(x, y)
+    cdef Words is_one = equal(y, zero) | equal(choose(unknown, x, size), one)
     cdef reals limit = bits_like(x, (grows & bits(infinity)) | (unknown & bits(like(x, NAN))))
     events.divide |= is_zero & grows & finite_y
     power = choose(regular, power, choose(is_one, one, limit))
@@ -30,7 +30,7 @@ cdef inline reals repaired(reals power, reals x, reals y, Events* events) noexce
     cdef Words odd = whole & ~equal(nearest(half), half)
     cdef Words invalid = less(x, zero) & regular & ~whole
     events.invalid |= invalid
-    events.overflow |= regular & ~invalid & equal(magnitude(power), infinity)
+    events.overflow |= regular & ~invalid & equal(power, infinity)
     return bits_like(x, bits(power) | (sign_of(x) & odd) | (invalid & bits(like(x, NAN))))
 
 

@@ -5,5 +5,7 @@ TOO_COARSE: int
 DRY: int
 RUNNING: int
 WATCH: int
+STACKED: int
+FLATTENED: int
 
 def report_events(function: str, status: int) -> None: ...

@@ -21,6 +21,9 @@ DRY = <int>kinds.DRY
 RUNNING = <int>kinds.RUNNING
 WATCH = <int>kinds.WATCH
 
+STACKED = <int>kinds.STACKED
+FLATTENED = <int>kinds.FLATTENED
+
 
 def report_events(str function not None, int status):
     """Warn, raise or stay silent about the floating-point events, as `np.errstate` says."""

@@ -38,7 +38,7 @@ HAS_OPENMP = bool(WITH_OPENMP)
 
 # Times, in nanoseconds. A task's cost is a rough time on one core.
 cdef enum:
-    WORTH_A_WAITING_TEAM = 4_000
+    WORTH_A_WAITING_TEAM = 7_000
     WORTH_A_SLEEPING_TEAM = 100_000
     BRIEF = 30_000
     STAYS_AWAKE = 1_000_000  # how long idle workers can be counted on to spin
@@ -46,12 +46,13 @@ cdef enum:
     BETWEEN_SIGNAL_CHECKS = 50_000_000
     CONTENTION_MEMORY = 50_000_000
     STALL = 500_000  # no thread is this late unless it has lost its core
+    MOST_SAVINGS = 16_000_000  # pays for the odd stall that even an idle machine has
     RELAPSE = 100_000_000
     LONGEST_BACK_OFF = 500_000_000
 
 # Time that the team loses is followed by so many times as much serial time.
 cdef enum:
-    AFTER_A_SLOW_START = 4
+    AFTER_A_SLOW_START = 10
     AFTER_A_STALL = 16
     AFTER_A_RELAPSE = 100
 
@@ -63,6 +64,7 @@ cdef bint team_is_lost = False
 cdef Py_ssize_t callers = 0
 cdef pthread_t last_leader = 0
 cdef int64_t last_call = 0, last_contention = 0, serial_until = 0, stall_ended = 0
+cdef int64_t savings = MOST_SAVINGS // 2
 
 
 def configure(int cpu_quota, bint lost):
@@ -151,9 +153,17 @@ cdef int threads_for(double cost, bint alone) noexcept:
     return threads
 
 
-cdef void back_off(int64_t lost) noexcept nogil:
-    """Stay serial for a while after the team was slower than one thread, as on busy cores."""
-    global serial_until, stall_ended
+cdef void account_for(int64_t lost) noexcept nogil:
+    """Stay serial for a while once the team has lost more than it gained, as on busy cores."""
+    global savings, serial_until, stall_ended
+    if lost <= 0:
+        savings = min(savings - lost // 2, <int64_t>MOST_SAVINGS)
+        return
+    if lost > STALL:
+        savings -= lost
+        if savings >= 0:
+            return
+        savings = 0
     cdef int64_t now = nanoseconds(), factor = AFTER_A_SLOW_START
     if lost > STALL:
         factor = AFTER_A_RELAPSE if now - stall_ended < RELAPSE else AFTER_A_STALL
@@ -165,11 +175,12 @@ cdef void back_off(int64_t lost) noexcept nogil:
 cdef struct Progress:
     Py_ssize_t items
     Py_ssize_t chunks
+    int threads
     Py_ssize_t next_chunk
     int64_t deadline
     int status
     Py_ssize_t leader_chunks
-    int64_t leader_finished  # by the clock that `is_brief` chooses
+    int64_t leader_time
     bint is_brief  # too brief to pay for reading the thread's own clock
 
 
@@ -182,12 +193,16 @@ cdef int work_in_default_state(Task task, Py_ssize_t first, Py_ssize_t last) noe
     return status
 
 
+cdef inline int64_t own_clock(const Progress* progress) noexcept nogil:
+    return nanoseconds() if progress.is_brief else busy_nanoseconds()
+
+
 cdef void take_chunks(Task task, Progress* progress, Py_ssize_t chunk, bint leads) noexcept nogil:
     """Work on `chunk`, then on unclaimed ones until they or the time run out."""
     cdef Py_ssize_t length = progress.items // progress.chunks
     cdef Py_ssize_t longer = progress.items % progress.chunks
     cdef Py_ssize_t first, done = 0
-    cdef int64_t now = 0
+    cdef int64_t started = own_clock(progress) if leads else 0
     cdef int status
     while chunk < progress.chunks:
         first = chunk * length + min(chunk, longer)
@@ -195,36 +210,34 @@ cdef void take_chunks(Task task, Progress* progress, Py_ssize_t chunk, bint lead
         if status:
             atomic_or(&progress.status, status)
         done += 1
-        now = nanoseconds()
-        if now > progress.deadline or progress.status & task.fatal:
+        if progress.chunks <= progress.threads:
+            break  # and leave the shared counter's cache line alone
+        if nanoseconds() > progress.deadline or progress.status & task.fatal:
             break
         chunk = atomic_add(&progress.next_chunk, 1)
     finish_streaming()
     if leads:
         progress.leader_chunks = done
-        progress.leader_finished = now if progress.is_brief else busy_nanoseconds()
+        progress.leader_time = own_clock(progress) - started
 
 
-cdef void work_for_a_while(Task task, Progress* progress, int threads) noexcept nogil:
+cdef void work_for_a_while(Task task, Progress* progress) noexcept nogil:
     cdef int64_t started = nanoseconds()
     cdef Py_ssize_t first = progress.next_chunk, done
-    cdef int member
+    cdef int member, threads = progress.threads
     progress.deadline = started + BETWEEN_SIGNAL_CHECKS
     # Each thread starts on a chunk of its own, which a repeated call finds in that core's cache.
     progress.next_chunk += threads
     if threads == 1:
-        take_chunks(task, progress, first, True)
+        take_chunks(task, progress, first, False)
         return
-    cdef int64_t leader_started = started if progress.is_brief else busy_nanoseconds()
     for member in prange(threads, num_threads=threads, schedule="static", chunksize=1):
         take_chunks(task, progress, first + member, member == 0)
 
     # One thread would have done all chunks at the leader's pace.
     done = min(progress.next_chunk, progress.chunks) - first
-    cdef int64_t serial = (progress.leader_finished - leader_started) * done // progress.leader_chunks
-    cdef int64_t lost = nanoseconds() - started - (min(serial, STALL) if progress.is_brief else serial)
-    if lost > 0:
-        back_off(lost)
+    cdef int64_t serial = progress.leader_time * done // progress.leader_chunks
+    account_for(nanoseconds() - started - (min(serial, STALL) if progress.is_brief else serial))
 
 
 cdef class Task:
@@ -243,14 +256,14 @@ cdef class Task:
         cdef bint alone = atomic_add(&callers, 1) == 0
         cdef int threads = threads_for(cost, alone) if items > 1 else 1
         cdef Progress progress
-        progress.items = items
+        progress.items, progress.threads = items, threads
         progress.chunks = min(items, threads * (1 + <Py_ssize_t>(cost / (threads * CHUNK))))
         progress.is_brief = cost < BRIEF
         progress.next_chunk = progress.status = 0
         try:
             while True:
                 with nogil:
-                    work_for_a_while(self, &progress, threads)
+                    work_for_a_while(self, &progress)
                 if progress.next_chunk >= progress.chunks or progress.status & self.fatal:
                     return progress.status
                 if not self.uninterruptible:

@@ -46,11 +46,16 @@ cdef const char* gather(
     cdef Py_ssize_t strides[MAX_RANK]
     cdef Py_ssize_t size = operand.itemsize, count = run_length(tile), i
     cdef char* run = buffer.bytes
-    copy_box(packed_box(run, strides, tile, walk.rank, size), source, tile.extent, walk.rank, size)
-    pad(run, tile.size, size)
+    cdef const char* raw = source.data
+    if not (operand.swapped and walk.rank == 1 and source.strides[0] == size):
+        raw = run
+        copy_box(
+            packed_box(run, strides, tile, walk.rank, size), source, tile.extent, walk.rank, size
+        )
     if operand.swapped:
-        swap_bytes(run, run, count * size, size_of(part_of(operand.kind)))
-    elif operand.kind == BOOL:
+        swap_bytes(run, raw, tile.size * size, size_of(part_of(operand.kind)))
+    pad(run, tile.size, size)
+    if operand.kind == BOOL:
         for i in range(count):
             run[i] = run[i] != 0
     return run
@@ -100,7 +105,7 @@ cdef inline Sink sink_for(Walk walk, const Tile* tile, Kind kind, Buffer* buffer
 cdef void put(Walk walk, const Tile* tile, Kind kind, const char* run) noexcept nogil:
     """Write a run of `kind` to this tile of the result, unless it is there already."""
     cdef const Operand* out = &walk.table.operands[OUT]
-    cdef Box target = box_of(walk, OUT, tile.origin)
+    cdef Box source, target = box_of(walk, OUT, tile.origin)
     cdef Py_ssize_t strides[MAX_RANK]
     cdef Py_ssize_t size = out.itemsize
     cdef Buffer buffer
@@ -118,9 +123,8 @@ cdef void put(Walk walk, const Tile* tile, Kind kind, const char* run) noexcept 
         swap_bytes(buffer.bytes, finished, tile.size * size, size_of(part_of(out.kind)))
         finished = buffer.bytes
     if not out.direct:
-        copy_box(
-            target, packed_box(finished, strides, tile, walk.rank, size), tile.extent, walk.rank, size
-        )
+        source = packed_box(finished, strides, tile, walk.rank, size)
+        copy_box(target, source, tile.extent, walk.rank, size)
     elif walk.streams:
         stream_bytes(target.data, finished, tile.size * size)
     else:

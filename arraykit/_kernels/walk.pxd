@@ -52,7 +52,7 @@ cdef class Walk(Task):
     cdef bint unbuffered  # tiles are longer than any buffer
     cdef bint dry  # nothing is written
 
-    cdef int plan(self, cnp.ndarray out, list inputs, int seam=*, bint stacked=*) except -1
+    cdef int plan(self, cnp.ndarray out, list inputs, int seam=*, int form=*) except -1
     cdef void set_mode(self, int fatal, int mode) noexcept
     cdef void merge_axes(self) noexcept
     cdef Py_ssize_t lengthen(self, Py_ssize_t capacity, Py_ssize_t inputs) noexcept

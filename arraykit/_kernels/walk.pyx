@@ -12,7 +12,16 @@ from cython.view cimport array as owned_array
 from libc.stdint cimport uintptr_t
 from libc.stdlib cimport free, labs, malloc
 
-from arraykit._kernels.kinds cimport BOOL, DRY, INT128, OTHER, RUNNING, kind_of
+from arraykit._kernels.kinds cimport (
+    BOOL,
+    DRY,
+    FLATTENED,
+    INT128,
+    OTHER,
+    RUNNING,
+    STACKED,
+    kind_of,
+)
 from arraykit._kernels.system cimport atomic_swap, raised_events
 
 cnp.import_array()
@@ -21,7 +30,7 @@ cdef enum:
     CACHE_LINE = 64
     SPARE_OPERANDS = 512
     SPARE_RANK = 8
-    BYTES_PER_NANOSECOND = 80  # what one core moves within its cache
+    BYTES_PER_NANOSECOND = 100  # what one core moves within its cache
     LONG_TILE = 8
     FEWEST_LONG_TILES = 16
     TILE_MULTIPLE = 64  # elements; keeps the tiles of a row aligned alike
@@ -96,12 +105,12 @@ cdef class Walk(Task):
                 swap_spare(self.table)
 
     cdef int plan(
-        self, cnp.ndarray out, list inputs, int seam=NO_AXIS, bint stacked=False
+        self, cnp.ndarray out, list inputs, int seam=NO_AXIS, int form=0
     ) except -1:
         """Describe the operands, which the caller has validated and keeps alive.
 
-        Inputs broadcast against `out`, or are its pieces along the axis `seam`, which they
-        lack if they are `stacked`.
+        Inputs broadcast against `out`, or are its pieces along the axis `seam`, in the
+        `form` of a `Pieces`.
         """
         cdef int axes[MAX_RANK]
         cdef int rank = sort_axes(out, seam, axes), place, axis
@@ -133,10 +142,13 @@ cdef class Walk(Task):
             self.widest = max(self.widest, operand.itemsize)
             self.in_place |= index != OUT and array.data == out.data
             self.table.strides[index, 0] = operand.itemsize
+            if form == FLATTENED and array.ndim != 1:
+                self.bytes_moved += cnp.PyArray_NBYTES(array)
+                continue
             held = operand.itemsize
             for place in range(rank):
                 axis = axes[place]
-                if stacked and index != OUT:
+                if form == STACKED and index != OUT:
                     axis = NO_AXIS if axis == seam else axis - (axis > seam)
                 else:
                     axis -= out.ndim - array.ndim
@@ -269,7 +281,7 @@ cdef class Walk(Task):
         self.streams = self.bytes_moved >= streaming_threshold and not self.in_place
         cost += 0.2 * (gathered if self.seam == NO_AXIS else min(gathered, 1))
         return self.run(
-            tiles, self.size * cost + self.bytes_moved * (1.0 / BYTES_PER_NANOSECOND)
+            tiles, max(self.size * cost, self.bytes_moved * (1.0 / BYTES_PER_NANOSECOND))
         )
 
     cdef int work(self, Py_ssize_t first, Py_ssize_t last) noexcept nogil:

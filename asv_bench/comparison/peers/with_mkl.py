@@ -20,7 +20,9 @@ def power(base: Operand, exponent: Operand, dtype: np.dtype, out: np.ndarray | N
     shape = arrays[0].shape
     if dtype.name not in _PREFIXES or any(array.shape != shape for array in arrays):
         raise Unsupported("dtype or broadcasting")
-    if np.ndim(exponent) and exponent.dtype != dtype or not np.ndim(exponent) and dtype.kind == "c":
+    if (np.ndim(exponent) and exponent.dtype != dtype) or (
+        not np.ndim(exponent) and dtype.kind == "c"
+    ):
         raise Unsupported("exponent")
 
     if np.ndim(exponent):

@@ -1,0 +1,46 @@
+# Mapping 8-bit or 16-bit elements through a table of all their results.
+
+cdef void look_up_items(
+    modular* target, bint streams, const char* table, const char* keys,
+    Py_ssize_t key_size, Py_ssize_t count,
+) noexcept nogil:
+    cdef const modular* entries = <const modular*>table
+    cdef Py_ssize_t block, at
+    cdef int i
+    for block in range(blocks_in(count, 8)):
+        at = block_start(block, count, 8)
+        if key_size == 1:
+            for i in range(8):
+                emit(target + at + i, entries[(<const uint8_t*>keys)[at + i]], streams)
+        else:
+            for i in range(8):
+                emit(target + at + i, entries[(<const uint16_t*>keys)[at + i]], streams)
+
+
+@cython.final
+cdef class LookUp(Walk):
+    cdef const uint8_t[::1] entries
+
+    cdef int visit(self, const Tile* tile) noexcept nogil:
+        cdef Buffer key_buffer, buffer
+        cdef const char* keys = fetch(self, 1, tile, &key_buffer)
+        cdef const char* table = <const char*>&self.entries[0]
+        cdef Kind kind = kind_at(self, OUT)
+        cdef Sink run = sink_for(self, tile, kind, &buffer)
+        cdef Py_ssize_t key_size = self.table.operands[1].itemsize, count = run_length(tile)
+        if size_of(kind) == 2:
+            look_up_items(<uint16_t*>run.data, False, table, keys, key_size, count)
+        elif size_of(kind) == 4:
+            look_up_items(<uint32_t*>run.data, run.streams, table, keys, key_size, count)
+        else:
+            look_up_items(<uint64_t*>run.data, run.streams, table, keys, key_size, count)
+        put(self, tile, kind, run.data)
+        return 0
+
+
+def look_up_all(cnp.ndarray out not None, list inputs not None, const uint8_t[::1] table not None):
+    """Write the table's entry for the bits of each 8-bit or 16-bit element of one input."""
+    cdef LookUp walk = LookUp.__new__(LookUp)
+    walk.plan(out, inputs)
+    walk.entries = table
+    return walk.go(capacity_for(walk.widest), 0.15)

@@ -1,0 +1,134 @@
+# Weighted sums in float64, from left to right, rounded once.
+
+cdef void add_reals(
+    const Term* terms, int count, Py_ssize_t length, double divisor, Kind kind, Sink sink
+) noexcept nogil:
+    cdef Doubles totals[VECTORS]
+    cdef Doubles batch[VECTORS]
+    cdef Py_ssize_t block, at
+    cdef int term, v
+    cdef double weight
+    for block in range(blocks_in(length, BATCH)):
+        at = block_start(block, length, BATCH)
+        for v in range(VECTORS):
+            totals[v] = splat(-0.0)
+        for term in range(count):
+            read_batch(terms[term].kind, terms[term].data, at, batch)
+            weight = terms[term].weight
+            if terms[term].unweighted:  # the same bits, and it leaves the adders to the conversions
+                for v in range(VECTORS):
+                    totals[v] = mul_add(batch[v], splat(weight), totals[v])
+            else:
+                for v in range(VECTORS):
+                    totals[v] = totals[v] + batch[v] * weight
+        if divisor != 1:
+            for v in range(VECTORS):
+                totals[v] = totals[v] / splat(divisor)
+        write_batch(kind, sink, at, totals)
+
+
+cdef void widen_totals(
+    double* target, const int128_t* totals, Py_ssize_t count, Kind kind
+) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(count):
+        if kind == COMPLEX128:
+            target[2 * i], target[2 * i + 1] = totals[i], 0
+        else:
+            target[i] = totals[i]
+
+
+cdef int round_to_integers(double* values, Py_ssize_t count) noexcept nogil:
+    """Replace doubles by the nearest int64s, if float64 tells those from their neighbours."""
+    cdef Py_ssize_t block, i
+    cdef Doubles whole
+    for block in range(blocks_in(count, LANES)):
+        i = block_start(block, count, LANES)
+        whole = nearest(load(values + i))
+        if any_lane(~less(magnitude(whole), splat(two_to(53)))):
+            return TOO_COARSE
+        store(values + i, whole)
+    for i in range(count):
+        (<int64_t*>values)[i] = <int64_t>values[i]
+    return 0
+
+
+@cython.final
+@cython.no_gc
+cdef class FloatSum(Sum):
+    cdef double divisor
+    cdef bint watches_integers
+
+    cdef int prepare(self, Term* term, Py_ssize_t length, Buffer* buffer) noexcept nogil:
+        cdef int64_t exact = (<int64_t>1 << 53) - 1
+        cdef bint coarse = (
+            self.watches_integers
+            and is_integer(term.kind)
+            and term.weight != 0
+            and not all_within(Span(-exact, exact), term.kind, term.data, length)
+        )
+        if term.kind == INT128:
+            widen_totals(<double*>buffer, <const int128_t*>term.data, length, self.kind)
+            term.data, term.kind = buffer.bytes, self.kind
+        elif self.kind == COMPLEX128 and not is_complex(term.kind):
+            term.data = converted(COMPLEX128, term.kind, term.data, length, buffer)
+            term.kind = COMPLEX128
+        return TOO_COARSE if coarse else 0
+
+    cdef void add_parts(
+        self, const Term* terms, int count, Py_ssize_t length, double divisor, Kind kind, Sink total
+    ) noexcept nogil:
+        cdef Term parts[GROUP]
+        cdef int term
+        if self.kind == FLOAT64:
+            add_reals(terms, count, length, divisor, kind, total)
+            return
+        for term in range(count):
+            parts[term] = terms[term]
+            parts[term].kind = part_of(terms[term].kind)
+        add_reals(parts, count, 2 * length, divisor, part_of(kind), total)
+
+    cdef int add_group(
+        self, const Term* terms, int count, Py_ssize_t length, Sink total
+    ) noexcept nogil:
+        self.add_parts(terms, count, length, 1, self.kind, total)
+        return 0
+
+    cdef int finish(
+        self, const Term* terms, int count, const Tile* tile, Buffer* buffer
+    ) noexcept nogil:
+        cdef Py_ssize_t length = run_length(tile)
+        cdef Kind result = kind_at(self, OUT)
+        cdef Kind kind = FLOAT64 if is_integer(result) else result
+        cdef Sink total = self.last_sink(tile, kind, buffer)
+        cdef int status = 0
+        self.add_parts(terms, count, length, self.divisor, kind, total)
+        if is_integer(result):
+            kind = INT64
+            status = round_to_integers(<double*>total.data, length)
+            status = status or overflow_into(result, kind, total.data, length)
+        if not status & self.fatal:
+            put(self, tile, kind, total.data)
+        return status
+
+
+def add_floats(
+    cnp.ndarray out not None,
+    list inputs not None,
+    list weights,
+    double divisor,
+    int fatal,
+    int mode,
+):
+    """Write the inputs' weighted sum in float64, over `divisor`. Return the status."""
+    cdef FloatSum walk = FloatSum.__new__(FloatSum)
+    cdef Py_ssize_t index
+    walk.plan(out, inputs)
+    walk.set_mode(fatal, mode)
+    for index in range(len(inputs)):
+        walk.table.operands[index + 1].weight = 1.0 if weights is None else <double>weights[index]
+    walk.kind = COMPLEX128 if is_complex(kind_at(walk, OUT)) else FLOAT64
+    walk.divisor = divisor
+    walk.watches_integers = mode & WATCH
+    cdef bint converts = is_integer(kind_at(walk, OUT)) or walk.widest > 8 or walk.kind != FLOAT64
+    return walk.add_up(0.005 * size_of(walk.kind), converts)

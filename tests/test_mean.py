@@ -69,6 +69,24 @@ def test_each_weight_stays_with_its_operand(dtype, function):
         assert_same(function(arrays, weights=weights), expected_of(function, arrays, weights))
 
 
+@each_dtype(["u2", "f2", "f4", "f8"])
+def test_each_product_is_rounded_before_it_is_added(dtype):
+    arrays = samples(6, 1000, dtype)
+    weights = [3.0, 2.0**24 - 1, 2.0**30 - 1, 2.0**42 - 1, 2.0**-1060, 2.0**-1070]
+    for chosen in (weights, weights[::-1], weights[-2:] * 3):
+        assert_same(ak.add_n(arrays, weights=chosen, dtype="f8"), float_sum(arrays, "f8", chosen))
+
+
+@each_dtype(["?", "u1", "i1", "u2", "i2"])
+def test_means_of_many_narrow_integers(dtype):
+    for count in (2, 8, 9, 16, 40):
+        arrays = [
+            lay_out(a, "strided" if i % 3 else "padded")
+            for i, a in enumerate(samples(count, 5000, dtype))
+        ]
+        assert_same(ak.mean_n(arrays, dtype="f4"), float_sum(arrays, "f4", mean=True))
+
+
 def test_the_weights_of_skipped_operands_are_skipped_too():
     total = ak.add_n([f8([1]), f8([]), f8([10])], weights=[2, 100, 3], skip_empty=True)
     assert_same(total, f8([32]))

@@ -199,7 +199,10 @@ def test_totals_that_do_not_fit(arrays, dtype, given):
 @each_dtype(["u1", "i1", "u2", "i2"])
 def test_a_wider_dtype_holds_the_sum_of_very_many_extremes(dtype):
     extremes = np.array([np.iinfo(dtype).min, np.iinfo(dtype).max], dtype)
-    assert_same(ak.add_n([extremes] * 70_000, dtype="i8"), extremes.astype("i8") * 70_000)
+    for count in (2, 9, 2**15 - 1, 2**15, 2**15 + 1, 70_000):
+        expected = extremes.astype("i8") * count
+        assert_same(ak.add_n([extremes] * count, dtype="i8"), expected)
+        assert_same(ak.add_n([extremes] * count, dtype="f8"), expected.astype("f8"))
 
 
 def test_a_wider_dtype_is_a_way_out_of_overflow():

@@ -102,6 +102,16 @@ cdef void copy_items(
         copy_strided(target, size, source, stride, count)
 
 
+cdef inline void copy_short_runs(
+    char* target, Py_ssize_t target_stride, const char* source, Py_ssize_t stride,
+    Py_ssize_t count, Py_ssize_t size, Py_ssize_t part,
+) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(count):
+        prefetch(source + i * stride + READ_AHEAD)
+        copy_ends(target + i * target_stride, source + i * stride, size, part)
+
+
 cdef void copy_line(
     char* target,
     Py_ssize_t target_stride,
@@ -128,11 +138,21 @@ cdef void copy_line(
         while i < count:
             copy_bytes(target + i * size, target, min(i, count - i) * size)
             i *= 2
-    else:
+    elif size > 64:
         for i in range(count):
             if stride == size <= 1024:
                 read_ahead(source + i * stride, size)
             copy_bytes(target + i * target_stride, source + i * stride, size)
+    elif size > 32:
+        copy_short_runs(target, target_stride, source, stride, count, size, 32)
+    elif size > 16:
+        copy_short_runs(target, target_stride, source, stride, count, size, 16)
+    elif size > 8:
+        copy_short_runs(target, target_stride, source, stride, count, size, 8)
+    elif size > 4:
+        copy_short_runs(target, target_stride, source, stride, count, size, 4)
+    elif size:
+        copy_short_runs(target, target_stride, source, stride, count, size, 2)
 
 
 cdef void interleave_items(

@@ -43,6 +43,7 @@ cnp.import_array()
 # What every operation uses: from bytes, to values, to the tiles of a walk.
 include "basics.pxi"
 include "copy.pxi"
+include "reals.pxi"
 include "convert.pxi"
 include "spans.pxi"
 include "tiles.pxi"

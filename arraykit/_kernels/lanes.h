@@ -108,12 +108,19 @@ PRIMITIVE Doubles fma_doubles(Doubles a, Doubles b, Doubles c) { return vfmaq_f6
 #define mul_add(a, b, c) ((a) * (b) + (c))
 #endif
 
-PRIMITIVE Doubles look_up(const double *table, Words index) {
+PRIMITIVE void look_up_row(const double *table, Words index, Doubles *left, Doubles *right) {
 #if HAS_AVX512
-    return _mm512_permutex2var_pd(load(table), (__m512i)index, load(table + 8));
+    *left = _mm512_permutex2var_pd(load(table), (__m512i)index, load(table + 8));
+    *right = _mm512_permutex2var_pd(load(table + 16), (__m512i)index, load(table + 24));
+#elif defined(__AVX2__)
+    index = (index & 15) << 1;
+    __asm__("" : "+m"(index)); /* loading the lanes leaves the vector ports free */
+    Doubles even = _mm256_loadu2_m128d(table + index[2], table + index[0]);
+    Doubles odd = _mm256_loadu2_m128d(table + index[3], table + index[1]);
+    *left = _mm256_unpacklo_pd(even, odd), *right = _mm256_unpackhi_pd(even, odd);
 #else
-    index &= 15;
-    return EACH_LANE(Doubles, table[index[i]]);
+    Doubles even = load(table + 2 * (index[0] & 15)), odd = load(table + 2 * (index[1] & 15));
+    *left = (Doubles){even[0], odd[0]}, *right = (Doubles){even[1], odd[1]};
 #endif
 }
 
@@ -133,8 +140,8 @@ PRIMITIVE Doubles significand_doubles(Doubles v) { return _mm512_getmant_pd(v, _
 #define avx512_exponent ABSENT
 #define avx512_significand ABSENT
 #define avx512_look_up(table, index) ABSENT((Floats)(index))
-#define avx512_fix_up ABSENT
-#define avx512_least ABSENT
+#define avx512_fix_up(v, x, responses) ABSENT(((void)(responses), v))
+#define avx512_least(a, b) ABSENT(((void)(b), a))
 #define avx512_clamp ABSENT
 #define avx512_scale ABSENT
 #endif
@@ -149,6 +156,7 @@ PRIMITIVE __m128i load_low(const void *from, int size) {
 }
 #if HAS_AVX512
 #define HALF(name) _mm256_##name
+typedef __m256i HalfInteger;
 #define load_in_each_half(from) _mm256_broadcastsi128_si256(load_low(from, 16))
 #define floats_of(v) _mm512_cvtpd_ps(v)
 #define ints_to_doubles(v) _mm512_cvtepi32_pd((__m256i)(v))
@@ -156,14 +164,18 @@ PRIMITIVE __m128i load_low(const void *from, int size) {
 #define to_float16(v) _mm256_cvtps_ph((HalfFloats)(v), 0)
 #else
 #define HALF(name) _mm_##name
+typedef __m128i HalfInteger;
 #define load_in_each_half(from) load_low(from, 8)
 #define floats_of(v) _mm256_cvtpd_ps(v)
 #define ints_to_doubles(v) _mm256_cvtepi32_pd((__m128i)(v))
 #define low_halves(v) _mm_packus_epi32((__m128i)(v), (__m128i){0})[0]
 #define to_float16(v) _mm_cvtps_ph((HalfFloats)(v), 0)[0]
 #endif
-#define load_high_halves(from) ((HalfWords)HALF(shuffle_epi8)(load_in_each_half(from), (typeof(load_in_each_half(from)))EACH_LANE(HalfWords, 0x01008080 + i * 0x02020000)))
+#define TO_HIGH_HALVES ((HalfInteger)EACH_LANE(HalfWords, 0x01008080 + i * 0x02020000))
+#define load_high_halves(from) ((HalfWords)HALF(shuffle_epi8)(load_in_each_half(from), TO_HIGH_HALVES))
 #define doubles_of(v) X86(cvtps_pd)(v)
+#define WIDEN_8(type, name, from) X86(cvt##name##_epi32)(load_low(from, 2 * LANES))
+#define WIDEN_16(type, name, from) X86(cvt##name##_epi32)(LOAD(HalfInteger, from))
 #define EXTEND(type, name, from) ((HalfWords)HALF(cvt##name##_epi32)(load_low(from, LANES * sizeof(type))))
 #define load_float16(from) ((HalfWords)HALF(cvtph_ps)(load_low(from, 2 * LANES)))
 #else
@@ -172,6 +184,8 @@ PRIMITIVE __m128i load_low(const void *from, int size) {
 #define ints_to_doubles(v) __builtin_convertvector((VECTOR(int32_t, LANES))(v), Doubles)
 #define low_halves(v) __builtin_convertvector(v, VECTOR(uint16_t, LANES))
 #define EXTEND(type, name, from) CONVERT(type, from, HalfWords)
+#define WIDEN_8(type, name, from) __builtin_convertvector(LOAD(VECTOR(type, 4), from), VECTOR(int32_t, 4))
+#define WIDEN_16 WIDEN_8
 #define load_high_halves(from) (load_uint16(from) << 16)
 #ifdef __aarch64__
 #define HAS_FLOAT16 1
@@ -197,6 +211,10 @@ PRIMITIVE __m128i load_low(const void *from, int size) {
 #define from_float_bits(v) doubles_of((HalfFloats)(v))
 #define widen_words(v) __builtin_convertvector(v, Words)
 #define narrow_words(v) __builtin_convertvector(v, HalfWords)
+PRIMITIVE Words load_as_int32(const void *from, int size, int is_signed) {
+    if (size == 1) return bits(is_signed ? WIDEN_8(int8_t, epi8, from) : WIDEN_8(uint8_t, epu8, from));
+    return bits(is_signed ? WIDEN_16(int16_t, epi16, from) : WIDEN_16(uint16_t, epu16, from));
+}
 
 /* Moving bytes. */
 #define load_bytes16(from) LOAD(Bytes16, from)

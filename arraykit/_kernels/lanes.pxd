@@ -51,7 +51,8 @@ cdef extern from "lanes.h" nogil:
     Doubles splat(double value)
     Doubles from_bits(Words value)
     Doubles larger(Doubles limit, Doubles value)
-    Doubles look_up(const double* table, Words index)  # by the low four bits
+    # By the low four bits, in 16 rows of two: stored by column if HAS_AVX512, else by row.
+    void look_up_row(const double* table, Words index, Doubles* left, Doubles* right)
 
     # Only where HAS_AVX512.
     Doubles avx512_exponent(Doubles value)
@@ -82,6 +83,7 @@ cdef extern from "lanes.h" nogil:
     Doubles from_float_bits(HalfWords value)
     Words widen_words(HalfWords value)
     HalfWords narrow_words(Words value)
+    Words load_as_int32(const void* source, int size, bint is_signed)  # twice as many, of 1 or 2
 
     Bytes16 load_bytes16(const void* source)
     Bytes16 zip_items "zip"(Bytes16 a, Bytes16 b, int itemsize, bint high)  # a0 b0 a1 b1 ...

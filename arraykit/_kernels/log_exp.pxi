@@ -10,6 +10,11 @@
 #   its polynomial and table              0.04               0.06
 #   the last rounding                     0.5                0.5
 
+cdef PairTable QUICK_LOG_TABLE = pair_table(QUICK_INVERSES, QUICK_LOGS)
+cdef PairTable QUICK_POWER_TABLE = pair_table(QUICK_POWERS, QUICK_POWERS)
+cdef PairTable LOG_TABLE = pair_table(LOGS_HI, LOGS_LO)
+cdef PairTable POWER_TABLE = pair_table(POWERS, POWER_TAILS)
+
 
 cdef inline Doubles rounder(int fraction_bits) noexcept nogil:
     """Added to x, this rounds it to so many fraction bits and leaves it in the low bits."""
@@ -63,16 +68,14 @@ cdef inline Doubles quick_log2(Doubles x, bint may_be_subnormal) noexcept nogil:
     """log2|x|, with a relative error under 2**-36."""
     cdef Split parts
     cdef Doubles r
-    cdef Words nearest_fifteenth
+    cdef Pair row
     if HAS_AVX512:
         # log2(z) = log2(c) + log2(1 + r), where r = z / c - 1 and |r| <= 1/30. Both 1 and 2 are
         # among the c, so near x = 1 the first terms cancel exactly and r is exact.
         parts = split(x, 1, may_be_subnormal)
-        nearest_fifteenth = bits(mul_add(parts.significand, splat(15), rounder(0)))
-        r = mul_add(parts.significand, look_up(QUICK_INVERSES, nearest_fifteenth), splat(-1))
-        return mul_add(
-            r, polynomial(r, QUICK_LOG, 6), parts.exponent + look_up(QUICK_LOGS, nearest_fifteenth)
-        )
+        row = look_up(&QUICK_LOG_TABLE, mul_add(parts.significand, splat(15), rounder(0)))
+        r = mul_add(parts.significand, row.hi, splat(-1))
+        return mul_add(r, polynomial(r, QUICK_LOG, 6), parts.exponent + row.lo)
     # Without tables in registers, a division is the cheaper reduction: z = (1 + r) / (1 - r).
     parts = split(x, sqrt(0.5), may_be_subnormal)
     r = (parts.significand - 1.0) / (parts.significand + 1.0)
@@ -87,20 +90,33 @@ cdef inline Doubles quick_exp2(Doubles t) noexcept nogil:
     cdef Doubles r = t - k  # exact
     cdef Doubles power
     if HAS_AVX512:
-        power = from_bits(bits(look_up(QUICK_POWERS, bits(shifted))) + (bits(shifted) << 48))
+        power = from_bits(bits(look_up(&QUICK_POWER_TABLE, shifted).hi) + (bits(shifted) << 48))
         return mul_add(power * r, polynomial(r, QUICK_EXP, 3), power)
-    return mul_add(r, polynomial(r, UNTABLED_EXP, 7), splat(1)) * whole_power_of_two(k)
+    power = mul_add(r, polynomial(r, UNTABLED_EXP, 7), splat(1))
+    return from_bits(bits(power) + (bits(shifted) << 52))
 
 
-cdef inline Pair precise_log(Doubles x) noexcept nogil:
-    """log|x|, with a relative error under 2**-65."""
+cdef inline bint any_subnormal(const Doubles* x, int count) noexcept nogil:
+    cdef Doubles least = splat(1)
+    cdef int v
+    for v in range(count):
+        least = smaller(from_bits(bits(magnitude(x[v])) - 1), least)  # 0 wraps to NaN: ignored
+    return any_lane(less(least, splat(two_to(-1022))))
+
+
+cdef inline Pair precise_log(Doubles x, bint may_be_subnormal) noexcept nogil:
+    """log|x|, with a relative error under 2**-65. It is NaN for 0, infinity and NaN."""
     # log(z) = log(c) + 2 atanh(u / 2), where c is z rounded to sixteenths and
     # u = (z - c) / ((z + c) / 2), so |u| <= 2/65. The series has no square term, which would
     # need a pair of its own. c = 2 counts as c = 1 in the next binade.
-    cdef Split parts = split(x, 1, True)
+    cdef Split parts = split(x, 1 if HAS_AVX512 else 63.0 / 64, may_be_subnormal)
     cdef Doubles shifted = parts.significand + rounder(4)
     cdef Doubles c = shifted - rounder(4)
-    cdef Doubles k = parts.exponent + from_bits(equal(c, splat(2)) & bits(splat(1)))
+    cdef Doubles k = parts.exponent
+    if HAS_AVX512:
+        k = k + from_bits(equal(c, splat(2)) & bits(splat(1)))
+    else:
+        k = from_bits(bits(k) | unordered(x - x, x) | equal(x, splat(0)))
     cdef Doubles excess = parts.significand - c  # exact
     cdef Doubles half_excess = 0.5 * excess
     cdef Doubles inverse = splat(1) / (c + half_excess)
@@ -111,51 +127,59 @@ cdef inline Pair precise_log(Doubles x) noexcept nogil:
     cdef Doubles tail = mul_add(
         square, mul_add(u, polynomial(square, PRECISE_LOG, 4), 0.25 * u_lo), u_lo
     )
-    cdef Pair head = ordered_sum(
-        mul_add(k, splat(COARSE_LN2_HI), look_up(LOGS_HI, bits(shifted))), u  # the first is exact
-    )
-    cdef Doubles table_lo = mul_add(k, splat(COARSE_LN2_LO), look_up(LOGS_LO, bits(shifted)))
-    return ordered_sum(head.hi, tail + (head.lo + table_lo))
+    cdef Pair log_c = look_up(&LOG_TABLE, shifted)
+    cdef Pair head = ordered_sum(mul_add(k, splat(COARSE_LN2_HI), log_c.hi), u)  # exact
+    return ordered_sum(head.hi, tail + (head.lo + mul_add(k, splat(COARSE_LN2_LO), log_c.lo)))
 
 
 cdef struct Exponential:
     # power * (1 + growth) * 2**floor(k)
     Doubles power
     Doubles growth
-    Doubles k
+    Doubles shifted  # k + rounder(4)
 
 
 cdef inline Exponential exponential_of(Pair t) noexcept nogil:
     # exp(t) = 2**k * exp(r), where k is a multiple of 1/16 and |r| <= ln(2) / 32.
-    cdef Doubles hi = clamp(t.hi, 1000)
-    cdef Doubles lo = from_bits(equal(hi, t.hi) & bits(t.lo))
-    cdef Doubles shifted = mul_add(hi, splat(INVERSE_LN2), rounder(4))
+    cdef Doubles shifted = mul_add(t.hi, splat(INVERSE_LN2), rounder(4))
     cdef Doubles k = shifted - rounder(4)
-    cdef Doubles r = mul_add(-k, splat(LN2_HI), hi)  # exact
-    r = r + mul_add(-k, splat(LN2_LO), lo + look_up(POWER_TAILS, bits(shifted)))
+    cdef Pair power = look_up(&POWER_TABLE, shifted)
+    cdef Doubles r = mul_add(-k, splat(LN2_HI), t.hi)  # exact
+    r = r + mul_add(-k, splat(LN2_LO), t.lo + power.lo)
     cdef Doubles growth = mul_add(r * r, polynomial(r, PRECISE_EXP, 6), r)
-    return Exponential(look_up(POWERS, bits(shifted)), growth, k)
+    return Exponential(power.hi, growth, shifted)
 
 
-cdef inline Doubles round_as_subnormal(Doubles value, Exponential e) noexcept nogil:
-    """Round to the bits that survive scaling, so that a subnormal result is rounded only once."""
-    cdef Doubles least_normal = scale(splat(1), 15.0 / 16 - 1022 - e.k)
+cdef inline Doubles normal_exp(Pair t) noexcept nogil:
+    """exp(t) for |t| < 707, where the result is a normal number. NaN gives garbage."""
+    cdef Exponential e = exponential_of(t)
+    cdef Doubles value = mul_add(e.power, e.growth, e.power)
+    if HAS_AVX512:
+        return avx512_scale(value, e.shifted - rounder(4))
+    return from_bits(bits(value) + (bits(e.shifted) >> 4 << 52))
+
+
+cdef inline Doubles extreme_exp(Pair t) noexcept nogil:
+    """The same bits as `normal_exp`, but for any t."""
+    cdef Doubles hi = clamp(t.hi, 1000)
+    cdef Exponential e = exponential_of(Pair(hi, from_bits(equal(hi, t.hi) & bits(t.lo))))
+    cdef Doubles value = mul_add(e.power, e.growth, e.power), k = e.shifted - rounder(4)
+    # Round to the bits that survive scaling, so that a subnormal result is rounded only once.
+    cdef Doubles least_normal = scale(splat(1), larger(splat(-1), 15.0 / 16 - 1022 - k))
     cdef Pair lifted = ordered_sum(least_normal, e.power)
     cdef Doubles rounded = lifted.hi + mul_add(e.power, e.growth, lifted.lo) - least_normal
-    return choose(less(value, least_normal) & less(e.k, splat(-1021)), rounded, value)
+    return scale(choose(less(value, least_normal), rounded, value), k)
 
 
 cdef inline void precise_exps(Doubles* values, const Pair* t, int count) noexcept nogil:
-    """exp(t) for up to four vectors, where |t.lo| is below 2**-30 or t is far out of range."""
-    cdef Exponential parts[4]
-    cdef Doubles from_subnormal = splat(INFINITY)
+    """exp(t) for a few vectors, where |t.lo| is below 2**-30 or t is far out of range."""
+    cdef Doubles largest = splat(0)
     cdef int v
     for v in range(count):
-        parts[v] = exponential_of(t[v])
-        values[v] = mul_add(parts[v].power, parts[v].growth, parts[v].power)
-        from_subnormal = smaller(magnitude(parts[v].k + 1050.0), from_subnormal)
-    if any_lane(less(from_subnormal, splat(28.5))):
+        largest = larger(magnitude(t[v].hi), largest)
+    if any_lane(less(splat(707), largest)):
         for v in range(count):
-            values[v] = round_as_subnormal(values[v], parts[v])
-    for v in range(count):
-        values[v] = scale(values[v], parts[v].k)
+            values[v] = extreme_exp(t[v])
+    else:
+        for v in range(count):
+            values[v] = normal_exp(t[v])

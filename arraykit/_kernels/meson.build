@@ -16,7 +16,9 @@ shared = 'arraykit._kernels._cython'
 cythonize = [cython.cmd_array(), '@INPUT@', '-o', '@OUTPUT@', '--shared', shared]
 
 # GCC then interleaves independent vectors, whose chains would not fit the processor's window.
-kernel_flags = cc.get_id() == 'gcc' ? ['-fschedule-insns', '-fsched-pressure'] : []
+# It first has to unroll the loops over them.
+gcc_flags = ['-fschedule-insns', '-fsched-pressure', '--param=max-completely-peeled-insns=1000']
+kernel_flags = cc.get_id() == 'gcc' ? gcc_flags : []
 
 # Module, source and compiler flags. The slowest to compile come first.
 modules = []

@@ -49,6 +49,26 @@ cdef inline Pair choose_pair(Words mask, Pair if_set, Pair otherwise) noexcept n
     return Pair(choose(mask, if_set.hi, otherwise.hi), choose(mask, if_set.lo, otherwise.lo))
 
 
+cdef struct PairTable:
+    double entries[32]
+
+
+cdef PairTable pair_table(const double* highs, const double* lows) noexcept:
+    cdef PairTable table
+    cdef int row
+    for row in range(16):
+        table.entries[row if HAS_AVX512 else 2 * row] = highs[row]
+        table.entries[row + 16 if HAS_AVX512 else 2 * row + 1] = lows[row]
+    return table
+
+
+cdef inline Pair look_up(const PairTable* table, Doubles index) noexcept nogil:
+    """The row that the low four bits of `index` name."""
+    cdef Pair row
+    look_up_row(table.entries, bits(index), &row.hi, &row.lo)
+    return row
+
+
 cdef inline Doubles polynomial(Doubles x, const double* coefficients, int terms) noexcept nogil:
     cdef Doubles value = splat(coefficients[terms - 1])
     cdef int i

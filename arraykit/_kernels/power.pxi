@@ -198,19 +198,19 @@ def real_power(cnp.ndarray out not None, list inputs not None, base, exponent, b
     walk.plan(out, inputs)
     walk.scalar_base, walk.scalar_exponent = base is not None, exponent is not None
     walk.precise = kind_at(walk, OUT) == FLOAT64
-    cdef bint narrow = (
+    cdef bint in_floats = (
         not walk.precise
         and (walk.scalar_base or walk.fits_float32(BASE))
         and (walk.scalar_exponent or walk.fits_float32(EXPONENT))
     )
-    walk.kind = FLOAT32 if narrow else FLOAT64
+    walk.kind = FLOAT32 if in_floats else FLOAT64
     if walk.scalar_base:
         walk.base = walk.scalar_run(base, base_like(base), walk.base_stand_in)
     if walk.scalar_exponent:
         walk.exponent = walk.scalar_run(
             exponent, exponent_like(exponent, is_odd), walk.exponent_stand_in
         )
-        walk.method = method_for(exponent, walk.precise, narrow)
+        walk.method = method_for(exponent, walk.precise, in_floats)
     if walk.method == LOGARITHM:
         return walk.go(POWER_TILE, (0.6 if walk.precise else 0.3) * (8 // LANES))
     cdef Tables tables

@@ -14,6 +14,8 @@ cdef extern from "<math.h>" nogil:
 cdef enum:
     COMPLEX_TILE = 512
 
+cdef PairTable ANGLE_TABLE = pair_table(ANGLES_HI, ANGLES_LO)
+
 
 cdef struct Complex:
     Doubles real
@@ -80,7 +82,7 @@ cdef inline Complex whole_complex_power(Complex x, Doubles n) noexcept nogil:
 cdef inline Pair log_of_size(Complex x) noexcept nogil:
     cdef Pair norm = pair_plus(exact_product(x.real, x.real), exact_product(x.imag, x.imag))
     norm = ordered_sum(norm.hi, norm.lo)
-    cdef Pair log = precise_log(norm.hi)
+    cdef Pair log = precise_log(norm.hi, False)  # an ordinary lane is far from subnormal
     return Pair(0.5 * log.hi, 0.5 * (log.lo + norm.lo / norm.hi))
 
 
@@ -102,8 +104,9 @@ cdef inline Pair angle_of(Complex x) noexcept nogil:
     cdef Doubles tail = mul_add(
         u * u * u, polynomial(u * u, ATAN, 5), mul_add(-u, below, above) * inverse
     )
-    cdef Pair angle = ordered_sum(look_up(ANGLES_HI, bits(shifted)), u)
-    angle = ordered_sum(angle.hi, angle.lo + (tail + look_up(ANGLES_LO, bits(shifted))))
+    cdef Pair atan_c = look_up(&ANGLE_TABLE, shifted)
+    cdef Pair angle = ordered_sum(atan_c.hi, u)
+    angle = ordered_sum(angle.hi, angle.lo + (tail + atan_c.lo))
     angle = choose_pair(steep, turned_back(1, angle), angle)
     angle = choose_pair(less(x.real, splat(0)), turned_back(2, angle), angle)
     return Pair(flipped(angle.hi, sign_of(x.imag)), flipped(angle.lo, sign_of(x.imag)))
@@ -185,8 +188,7 @@ cdef void general_complex_powers(
             less(magnitude(growth.hi), splat(700))
             & less(magnitude(turn.hi) + magnitude(y.real) + magnitude(y.imag), splat(two_to(20)))
         )
-        precise_exps(&length, &growth, 1)
-        length = from_bits(bits(length) | ~ordinary)
+        length = from_bits(bits(normal_exp(growth)) | ~ordinary)
         x = unit_at(turn)
         x.imag = choose(equal(x.imag, splat(0)), turn.hi, x.imag)  # keeps a zero's sign
         store_complex(powers, at, Complex(length * x.real, length * x.imag))

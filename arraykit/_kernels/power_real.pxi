@@ -94,8 +94,12 @@ cdef void precise_magnitudes(double* target, Run x, Run y, Py_ssize_t count) noe
         at = block_start(block, distinct, CHAINED)
         read_soon(y, at, sizeof(double))
         read_run(bases + at, x, batch)
-        for v in range(CHAINS):
-            logs[v] = precise_log(batch[v])
+        if HAS_AVX512 or any_subnormal(batch, CHAINS):
+            for v in range(CHAINS):
+                logs[v] = precise_log(batch[v], True)
+        else:
+            for v in range(CHAINS):
+                logs[v] = precise_log(batch[v], False)
         for v in range(CHAINS):
             store(highs + at + v * LANES, logs[v].hi)
             store(lows + at + v * LANES, logs[v].lo)

@@ -18,7 +18,8 @@ cdef inline void count_run(
         emit(sink.data + vector * VECTOR_BYTES, current, sink.streams)
         current = lanes_sum(current, stride, size)
     store(values, current)
-    copy_bytes(sink.data + (count - count % lanes) * size, <char*>values, count % lanes * size)
+    cdef Py_ssize_t rest = count * size & (VECTOR_BYTES - 1)
+    memcpy(sink.data + count * size - rest, values, rest)
 
 
 @cython.final
@@ -77,16 +78,17 @@ cdef bint is_exact_in_float32(double start, double step, Py_ssize_t count) noexc
 
 cdef void count_in_float32(Sink sink, double first, double step, Py_ssize_t count) noexcept nogil:
     cdef float leading[2 * LANES]
-    cdef Py_ssize_t block, at
+    cdef Py_ssize_t block, at, v
     for at in range(2 * LANES):
         leading[at] = first + at * step
     cdef Floats lanes = load_like(no_floats(), leading)
-    cdef Floats offset = no_floats(), stride = like(lanes, 2 * LANES * step)
-    for block in range(count // (2 * LANES)):
-        emit(sink.data + block * VECTOR_BYTES, lanes + offset, sink.streams)
-        offset = offset + stride
-    at = count - 2 * LANES
-    emit(sink.data + at * sizeof(float), lanes + like(lanes, at * step), sink.streams)
+    cdef Floats stride = like(lanes, 2 * LANES * step), value
+    for block in range(blocks_in(count, BLOCK)):
+        at = block_start(block, count, BLOCK)
+        value = lanes + like(lanes, at * step)
+        for v in range(BLOCK // (2 * LANES)):
+            emit(sink.data + at * sizeof(float) + v * VECTOR_BYTES, value, sink.streams)
+            value = value + stride
 
 
 @cython.final

@@ -4,23 +4,78 @@ cdef enum:
     GROUP = 8  # more streams than this defeat the prefetcher
     GATHER_BUFFERS = 4
     LONGEST_TILE = 1 << 24  # elements times operands, so that Ctrl-C is heard
+    MOST_NARROW = 1 << 15  # 16-bit operands whose sum is sure to fit int32
 
 
-cdef struct Term:
-    const char* data
-    double weight
-    Kind kind
-    bint unweighted
+cdef inline void add_narrow_of(
+    Kind kind, char* target, const Term* terms, int count, Py_ssize_t length
+) noexcept nogil:
+    cdef Words totals[4]
+    cdef const char* source
+    cdef bint resumes = terms[0].kind == INT32
+    cdef Py_ssize_t block, at, size = size_of(kind)
+    cdef int lanes = 2 * LANES, term, v
+    for block in range(blocks_in(length, 4 * lanes)):
+        at = block_start(block, length, 4 * lanes)
+        for v in range(4):
+            totals[v] = bits(load(terms[0].data + 4 * (at + v * lanes))) if resumes else repeat(0)
+        for term in range(resumes, count):
+            source = terms[term].data + at * size
+            read_ahead(source, 4 * lanes * size)
+            for v in range(4):
+                totals[v] = lanes_sum(
+                    totals[v], load_as_int32(source + v * lanes * size, size, is_signed(kind)), 4
+                )
+        for v in range(4):
+            store(target + 4 * (at + v * lanes), totals[v])
+
+
+cdef void add_narrow(char* target, const Term* terms, int count, Py_ssize_t length) noexcept nogil:
+    """Add 8-bit or 16-bit terms of one kind in int32. The first may be the total so far."""
+    cdef Kind kind = terms[count - 1].kind
+    if kind == INT8:
+        add_narrow_of(INT8, target, terms, count, length)
+    elif kind == INT16:
+        add_narrow_of(INT16, target, terms, count, length)
+    elif kind == UINT16:
+        add_narrow_of(UINT16, target, terms, count, length)
+    else:
+        add_narrow_of(UINT8, target, terms, count, length)
+
+
+cdef inline bint products_are_exact(Kind kind, double weight) noexcept nogil:
+    """Two factors of at most 24 bits each multiply exactly in float64."""
+    cdef uint64_t pattern
+    memcpy(&pattern, &weight, sizeof(double))
+    return weight == 1 or (
+        (size_of(kind) <= 2 or part_of(kind) == FLOAT32)
+        and pattern << 35 == 0
+        and abs(<int>(pattern << 1 >> 53) - 1023) < 512
+    )
 
 
 @cython.no_gc
 cdef class Sum(Walk):
     cdef Kind kind  # of the running total
+    cdef bint adds_narrow  # the inputs are first added up in int32, which is exact
+
+    cdef bint has_narrow_inputs(self) noexcept:
+        cdef Kind kind = kind_at(self, 1)
+        cdef Py_ssize_t index
+        if not (kind <= UINT16 and size_of(kind) < size_of(self.kind)):
+            return False
+        for index in range(1, self.count):
+            if kind_at(self, index) != kind or self.table.operands[index].weight != 1:
+                return False
+        return 2 < self.count <= MOST_NARROW
 
     cdef int add_up(self, double cost_of_term, bint converts) except -1:
-        cdef Py_ssize_t capacity = capacity_for(max(self.widest, size_of(self.kind)))
+        self.adds_narrow = self.has_narrow_inputs()
+        cdef Py_ssize_t capacity = capacity_for(
+            max(self.widest, size_of(self.kind), 4 * self.adds_narrow)
+        )
         capacity = min(capacity, max(LONGEST_TILE // self.count, <Py_ssize_t>BLOCK))
-        if self.count - 1 <= GROUP and not converts:
+        if self.count - 1 <= GROUP and not converts and not self.adds_narrow:
             capacity = self.lengthen(capacity, self.count - 1)
         return self.go(capacity, cost_of_term * self.count)
 
@@ -32,19 +87,34 @@ cdef class Sum(Walk):
         cdef int count = 0, used = 0, turn = 0, status = 0
         cdef const char* fetched
         cdef double weight
+        cdef Kind kind
         for index in range(1, self.count):
             if count == GROUP or used >= GATHER_BUFFERS:
-                status |= self.add_group(terms, count, length, Sink(<char*>&totals[turn], False))
-                terms[0] = Term(<char*>&totals[turn], 1, self.kind, True)
+                status |= self.fold(terms, count, length, &totals[turn])
                 count, used, turn = 1, 0, 1 - turn
             fetched = fetch(self, index, tile, &gathered[used])
             used += fetched == gathered[used].bytes
-            weight = self.table.operands[index].weight
-            terms[count] = Term(fetched, weight, kind_at(self, index), weight == 1)
-            status |= self.prepare(&terms[count], length, &gathered[used])
-            used += terms[count].data != fetched
+            kind, weight = kind_at(self, index), self.table.operands[index].weight
+            terms[count] = Term(fetched, weight, kind, products_are_exact(kind, weight))
+            if not self.adds_narrow:
+                status |= self.prepare(&terms[count], length, &gathered[used])
+                used += terms[count].data != fetched
             count += 1
+        if self.adds_narrow:
+            self.fold(terms, count, length, &totals[turn])
+            status = self.prepare(terms, length, gathered)
+            count, turn = 1, 1 - turn
         return status | self.finish(terms, count, tile, &totals[turn])
+
+    cdef int fold(self, Term* terms, int count, Py_ssize_t length, Buffer* total) noexcept nogil:
+        """Replace a group by its sum, as the first term."""
+        cdef int status = 0
+        if self.adds_narrow:
+            add_narrow(<char*>total, terms, count, length)
+        else:
+            status = self.add_group(terms, count, length, Sink(<char*>total, False))
+        terms[0] = Term(<char*>total, 1, INT32 if self.adds_narrow else self.kind, True)
+        return status
 
     cdef int prepare(self, Term* term, Py_ssize_t length, Buffer* buffer) noexcept nogil:
         """Check a term, and convert it into `buffer` if `add_group` cannot read it."""

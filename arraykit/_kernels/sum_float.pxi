@@ -1,32 +1,5 @@
 # Weighted sums in float64, from left to right, rounded once.
 
-cdef void add_reals(
-    const Term* terms, int count, Py_ssize_t length, double divisor, Kind kind, Sink sink
-) noexcept nogil:
-    cdef Doubles totals[VECTORS]
-    cdef Doubles batch[VECTORS]
-    cdef Py_ssize_t block, at
-    cdef int term, v
-    cdef double weight
-    for block in range(blocks_in(length, BATCH)):
-        at = block_start(block, length, BATCH)
-        for v in range(VECTORS):
-            totals[v] = splat(-0.0)
-        for term in range(count):
-            read_batch(terms[term].kind, terms[term].data, at, batch)
-            weight = terms[term].weight
-            if terms[term].unweighted:  # the same bits, and it leaves the adders to the conversions
-                for v in range(VECTORS):
-                    totals[v] = mul_add(batch[v], splat(weight), totals[v])
-            else:
-                for v in range(VECTORS):
-                    totals[v] = totals[v] + batch[v] * weight
-        if divisor != 1:
-            for v in range(VECTORS):
-                totals[v] = totals[v] / splat(divisor)
-        write_batch(kind, sink, at, totals)
-
-
 cdef void widen_totals(
     double* target, const int128_t* totals, Py_ssize_t count, Kind kind
 ) noexcept nogil:

@@ -52,9 +52,12 @@ cdef enum:
 
 # Time that the team loses is followed by so many times as much serial time.
 cdef enum:
-    AFTER_A_SLOW_START = 10
+    AFTER_SLOW_STARTS = 50
     AFTER_A_STALL = 16
     AFTER_A_RELAPSE = 100
+
+cdef enum:
+    FORGIVEN_SLOW_STARTS = 2  # in a row; the first calls move the data to the workers' caches
 
 cdef int process_request = 0  # from `set_num_threads`, or 0
 cdef int quota = 0  # the cgroup's processors, or 0
@@ -64,7 +67,7 @@ cdef bint team_is_lost = False
 cdef Py_ssize_t callers = 0
 cdef pthread_t last_leader = 0
 cdef int64_t last_call = 0, last_contention = 0, serial_until = 0, stall_ended = 0
-cdef int64_t savings = MOST_SAVINGS // 2
+cdef int64_t savings = MOST_SAVINGS // 2, slow_starts = 0
 
 
 def configure(int cpu_quota, bint lost):
@@ -155,21 +158,20 @@ cdef int threads_for(double cost, bint alone) noexcept:
 
 cdef void account_for(int64_t lost) noexcept nogil:
     """Stay serial for a while once the team has lost more than it gained, as on busy cores."""
-    global savings, serial_until, stall_ended
+    global savings, slow_starts, serial_until, stall_ended
+    cdef int64_t now, factor
     if lost <= 0:
-        savings = min(savings - lost // 2, <int64_t>MOST_SAVINGS)
-        return
-    if lost > STALL:
+        savings, slow_starts = min(savings - lost // 2, <int64_t>MOST_SAVINGS), 0
+    elif lost <= STALL:
+        slow_starts += 1
+        if slow_starts > FORGIVEN_SLOW_STARTS:
+            serial_until, slow_starts = nanoseconds() + AFTER_SLOW_STARTS * lost, 0
+    elif lost <= savings:
         savings -= lost
-        if savings >= 0:
-            return
-        savings = 0
-    cdef int64_t now = nanoseconds(), factor = AFTER_A_SLOW_START
-    if lost > STALL:
+    else:
+        now, savings = nanoseconds(), 0
         factor = AFTER_A_RELAPSE if now - stall_ended < RELAPSE else AFTER_A_STALL
-    serial_until = now + min(factor * lost, <int64_t>LONGEST_BACK_OFF)
-    if lost > STALL:
-        stall_ended = serial_until
+        serial_until = stall_ended = now + min(factor * lost, <int64_t>LONGEST_BACK_OFF)
 
 
 cdef struct Progress:

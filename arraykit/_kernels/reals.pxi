@@ -1,0 +1,176 @@
+# Real values of any kind, read as doubles, weighed, added, and rounded once as they are written.
+# A bool byte is 0 or 1 by the time it gets here.
+
+cdef enum:
+    VECTORS = 8  # in a batch, which stays in registers
+    BATCH = VECTORS * LANES
+
+
+cdef struct Term:
+    const char* data
+    double weight
+    Kind kind
+    bint fuses  # the products are exact, so a fused multiply-add gives the same bits
+
+
+cdef inline Doubles round_to_format(Doubles x, int fraction_bits, int top) noexcept nogil:
+    """Round once to a format whose exponents are 1 - top to top, by adding a large number."""
+    cdef Doubles binade = from_bits(bits(x) & bits(splat(INFINITY)))
+    binade = smaller(splat(two_to(top + 1)), larger(splat(two_to(1 - top)), binade))
+    cdef Doubles large = binade * two_to(52 - fraction_bits)
+    return from_bits(bits(magnitude(x) + large - large) | sign_of(x))
+
+
+cdef inline Doubles read_float16(const char* source) noexcept nogil:
+    if HAS_FLOAT16:
+        return from_float_bits(load_float16(source))
+    cdef Words half = widen_words(load_uint16(source))
+    cdef Doubles size = from_bits((half & 0x7fff) << 42) * two_to(1008)
+    cdef Words special = ~less(size, splat(65536)) & bits(splat(INFINITY))
+    return from_bits(bits(size) | special | (half >> 15 << 63))
+
+
+cdef inline void write_float16(char* target, Doubles x, bint streams) noexcept nogil:
+    cdef Words wide
+    x = round_to_format(x, 10, 15)
+    if HAS_FLOAT16:
+        emit(target, to_float16(float_bits(x)), streams)
+    else:
+        # The first product overflows just when float16 does; the others move the bias to its own.
+        wide = bits(x * two_to(1008) * two_to(-1008) * two_to(-1008))
+        emit(target, low_halves(narrow_words((wide >> 42 & 0x7fff) | (wide >> 63 << 15))), streams)
+
+
+cdef inline Doubles read_vector(Kind kind, const char* source) noexcept nogil:
+    if kind == FLOAT64:
+        return load(source)
+    if kind == FLOAT32:
+        return load_float32(source)
+    if kind == FLOAT16:
+        return read_float16(source)
+    if kind == BFLOAT16:
+        return from_float_bits(load_high_halves(source))
+    if kind == INT8:
+        return ints_to_doubles(load_int8(source))
+    if kind == UINT8:
+        return ints_to_doubles(load_uint8(source))
+    if kind == INT16:
+        return ints_to_doubles(load_int16(source))
+    if kind == UINT16:
+        return ints_to_doubles(load_uint16(source))
+    if kind == INT32:
+        return ints_to_doubles(load_int32(source))
+    if kind == UINT32:
+        return ints_to_doubles(load_int32(source) ^ 0x80000000U) + two_to(31)
+    if kind == INT64:
+        return load_int64(source)
+    return load_uint64(source)
+
+
+cdef inline void write_vector(Kind kind, char* target, Doubles x, bint streams) noexcept nogil:
+    if kind == FLOAT64:
+        emit(target, x, streams)
+    elif kind == FLOAT32:
+        emit(target, float_bits(x), streams)
+    elif kind == FLOAT16:
+        write_float16(target, x, streams)
+    else:
+        emit(target, low_halves(float_bits(round_to_format(x, 7, 127)) >> 16), streams)
+
+
+cdef inline void write_vectors(
+    Kind kind, Sink sink, Py_ssize_t at, const Doubles* batch
+) noexcept nogil:
+    cdef int v
+    for v in range(VECTORS):
+        write_vector(kind, sink.data + (at + v * LANES) * size_of(kind), batch[v], sink.streams)
+
+
+cdef inline void write_batch(
+    Kind kind, Sink sink, Py_ssize_t at, const Doubles* batch
+) noexcept nogil:
+    if kind == FLOAT32:
+        write_vectors(FLOAT32, sink, at, batch)
+    elif kind == FLOAT64:
+        write_vectors(FLOAT64, sink, at, batch)
+    elif kind == FLOAT16:
+        write_vectors(FLOAT16, sink, at, batch)
+    else:
+        write_vectors(BFLOAT16, sink, at, batch)
+
+
+cdef inline const Term* add_run_of_terms(
+    Kind kind, bint fused, const Term* term, const Term* end, Py_ssize_t at, Doubles* totals
+) noexcept nogil:
+    cdef Py_ssize_t size = size_of(kind)
+    cdef const char* source
+    cdef Doubles weight, value
+    cdef int v
+    while True:
+        source, weight = term.data + at * size, splat(term.weight)
+        read_ahead(source, BATCH * size)
+        for v in range(VECTORS):
+            value = read_vector(kind, source + v * LANES * size)
+            totals[v] = mul_add(value, weight, totals[v]) if fused else totals[v] + value * weight
+        term += 1
+        if term == end or term.kind != kind or (fused and not term.fuses):
+            return term
+
+
+cdef inline const Term* add_terms_of(
+    Kind kind, const Term* term, const Term* end, Py_ssize_t at, Doubles* totals
+) noexcept nogil:
+    """Add terms for as long as they are alike, and return the next."""
+    if term.fuses:  # which leaves the adders to the conversions
+        return add_run_of_terms(kind, True, term, end, at, totals)
+    return add_run_of_terms(kind, False, term, end, at, totals)
+
+
+# Choosing the kind once a batch costs next to nothing, and lets one loop serve every dtype.
+cdef inline const Term* add_like_terms(
+    const Term* term, const Term* end, Py_ssize_t at, Doubles* totals
+) noexcept nogil:
+    if term.kind == FLOAT32:
+        return add_terms_of(FLOAT32, term, end, at, totals)
+    if term.kind == FLOAT64:
+        return add_terms_of(FLOAT64, term, end, at, totals)
+    if term.kind == FLOAT16:
+        return add_terms_of(FLOAT16, term, end, at, totals)
+    if term.kind == BFLOAT16:
+        return add_terms_of(BFLOAT16, term, end, at, totals)
+    if term.kind == INT8:
+        return add_terms_of(INT8, term, end, at, totals)
+    if term.kind in (BOOL, UINT8):
+        return add_terms_of(UINT8, term, end, at, totals)
+    if term.kind == INT16:
+        return add_terms_of(INT16, term, end, at, totals)
+    if term.kind == UINT16:
+        return add_terms_of(UINT16, term, end, at, totals)
+    if term.kind == INT32:
+        return add_terms_of(INT32, term, end, at, totals)
+    if term.kind == UINT32:
+        return add_terms_of(UINT32, term, end, at, totals)
+    if term.kind == INT64:
+        return add_terms_of(INT64, term, end, at, totals)
+    return add_terms_of(UINT64, term, end, at, totals)
+
+
+cdef void add_reals(
+    const Term* terms, int count, Py_ssize_t length, double divisor, Kind kind, Sink sink
+) noexcept nogil:
+    """Write the weighted sum of the terms, taken from left to right, over the divisor."""
+    cdef Doubles totals[VECTORS]
+    cdef const Term* term
+    cdef Py_ssize_t block, at
+    cdef int v
+    for block in range(blocks_in(length, BATCH)):
+        at = block_start(block, length, BATCH)
+        for v in range(VECTORS):
+            totals[v] = splat(-0.0)
+        term = terms
+        while term != terms + count:
+            term = add_like_terms(term, terms + count, at, totals)
+        if divisor != 1:
+            for v in range(VECTORS):
+                totals[v] = totals[v] / splat(divisor)
+        write_batch(kind, sink, at, totals)

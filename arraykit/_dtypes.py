@@ -144,7 +144,7 @@ def wraps(overflow: str) -> bool:
 
 
 def does_not_fit(what: str, dtype: DType, other_way: str | None = None) -> OverflowError:
-    ways = "a wider dtype=" + (f", or {other_way}" if other_way else "")
+    ways = "a wider dtype=" + (f", or {other_way}" if other_way and dtype.kind != "b" else "")
     return OverflowError(f"{what} does not fit {dtype}; pass {ways}")
 
 

@@ -5,6 +5,6 @@ from arraykit._operands cimport held_items
 from arraykit._results cimport check_out, check_out_shape, safe_target
 
 
-cdef Survey _gather_pieces(arrays, bint weak_scalars)
+cdef Survey _gather_pieces(arrays, bint weak_scalars, dtype, out, casting)
 cdef _join(Survey found, tuple shape, edges, axis, bint stacked, out, dtype, casting)
 cdef _kernel_dtype(Survey found, dtype, out, casting)

@@ -28,6 +28,7 @@ from arraykit._results import check_out, check_out_shape, safe_target
 
 Casting = Literal["no", "equiv", "safe", "same_kind", "unsafe"]
 _SMALL_PIECE = 2048  # elements; NumPy flattens one sooner than a walk starts
+_PIECES_AT_ONCE = 64  # bounds the memory of those copies
 _ONE_PIECE = np.arange(2, dtype=np.int64)
 _CASTINGS = ("no", "equiv", "safe", "same_kind", "unsafe")
 
@@ -81,7 +82,7 @@ def concatenate(
     >>> ak.concatenate([[1, 2], [], [3]], return_offsets=True)[1]
     array([0, 2, 2, 3])
     """
-    found = _gather_pieces(arrays, axis is None)
+    found = _gather_pieces(arrays, axis is None, dtype, out, casting)
     pieces = found.arrays
     if axis is None:
         edges = flat_boundaries(pieces)
@@ -130,7 +131,7 @@ def stack(
            [2, 5],
            [3, 6]])
     """
-    found = _gather_pieces(arrays, False)
+    found = _gather_pieces(arrays, False, dtype, out, casting)
     pieces = found.arrays
     first = pieces[0].shape
     if found.common_shape() != first or (first and found.has_scalars):
@@ -145,7 +146,9 @@ def stack(
     return _join(found, shape, np.arange(len(pieces) + 1), axis, True, out, dtype, casting)
 
 
-def _gather_pieces(arrays: Any, weak_scalars: bool) -> Survey:
+def _gather_pieces(
+    arrays: Any, weak_scalars: bool, dtype: Any, out: Any, casting: Casting
+) -> Survey:
     items = held_items(arrays, "arrays")
     if items is None:
         if not hasattr(arrays, "__getitem__"):
@@ -167,14 +170,23 @@ def _gather_pieces(arrays: Any, weak_scalars: bool) -> Survey:
         if (weak_scalars and type(item) in (int, float, complex))
         or (isinstance(item, (list, tuple)) and not pieces[index].size and _holds_no_array(item))
     }
-    strong = [piece for index, piece in enumerate(pieces) if index not in weak]
+    strong = {piece.dtype for index, piece in enumerate(pieces) if index not in weak}
     numbers = [item for item in weak.values() if not isinstance(item, (list, tuple))]
-    if weak and (strong or numbers):
-        dtypes = list({piece.dtype for piece in strong})
-        common = np.result_type(*dtypes, *numbers) if numbers else strong[0].dtype
-        for index, item in weak.items():
-            pieces[index] = np.asarray(item, common)
+    wanted = getattr(out, "dtype", dtype)
+    if wanted is None and weak and (strong or numbers):
+        wanted = np.result_type(*strong, *numbers) if numbers else strong.pop()
+    for index, item in weak.items() if wanted is not None else ():
+        if isinstance(item, (list, tuple)):
+            pieces[index] = np.empty(pieces[index].shape, wanted)
+        elif np.dtype(wanted).kind not in "SU":  # whose length may be left to the join
+            pieces[index] = np.empty((), wanted)
+            _store_number(pieces[index], item, casting)
     return survey(pieces)
+
+
+def _store_number(target: Array, number: Any, casting: Casting) -> None:
+    np.asarray(number, np.result_type(target, number))  # older NumPy's `copyto` would wrap around
+    np.copyto(target, number, casting)
 
 
 def _holds_no_array(item: Any) -> bool:
@@ -224,15 +236,20 @@ def _join(
 
 def _join_flattened(target: Array, found: Survey, edges: Array, fatal: int) -> int:
     """Copy each piece in C order to its part of a vector, and return the status."""
-    pieces = found.arrays
-    if not found.flat:
-        pieces = [piece.ravel() if piece.size <= _SMALL_PIECE else piece for piece in pieces]
-    if found.flat or all([piece.ndim == 1 or piece.flags.c_contiguous for piece in pieces]):  # noqa: C419
-        return kernels.join(target, pieces, edges, 0, FLATTENED, fatal)
+    if found.flat:
+        return kernels.join(target, found.arrays, edges, 0, FLATTENED, fatal)
     status = 0
-    for index, piece in enumerate(pieces):
-        part = target[edges[index] : edges[index + 1]].reshape(piece.shape)
-        status |= kernels.join(part[None], [piece], _ONE_PIECE, 0, STACKED, fatal)
+    for first in range(0, len(found.arrays), _PIECES_AT_ONCE):
+        pieces = found.arrays[first : first + _PIECES_AT_ONCE]
+        bounds = edges[first : first + _PIECES_AT_ONCE + 1]
+        pieces = [piece.ravel() if piece.size <= _SMALL_PIECE else piece for piece in pieces]
+        if all([piece.ndim == 1 or piece.flags.c_contiguous for piece in pieces]):  # noqa: C419
+            part = target[bounds[0] : bounds[-1]]
+            status |= kernels.join(part, pieces, bounds - bounds[0], 0, FLATTENED, fatal)
+            continue
+        for index, piece in enumerate(pieces):
+            part = target[bounds[index] : bounds[index + 1]].reshape(piece.shape)
+            status |= kernels.join(part[None], [piece], _ONE_PIECE, 0, STACKED, fatal)
     return status
 
 

@@ -9,8 +9,10 @@ A structure is plain data, so that it can be stored. Each node is one of
 """
 
 import array
+import operator
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
@@ -53,7 +55,9 @@ def at_leaf(structure: Structure, leaf: int, function: Callable[..., Any], *argu
     try:
         return function(*arguments)
     except (TypeError, ValueError, OverflowError) as error:
-        raise type(error)(f"at {place_of(structure, leaf)}: {error}") from None
+        cause, advises, _ = str(error).partition("; pass ")  # an option that trees lack
+        advice = "; give the leaf a wider or floating dtype" if advises else ""
+        raise type(error)(f"at {place_of(structure, leaf)}: {cause}{advice}") from None
 
 
 def take_apart(tree: Any) -> tuple[Structure, list[Any]]:
@@ -110,8 +114,8 @@ def _match(structure: Structure, node: Any, leaves: list[Any]) -> None:
         leaves.append(node)
         return
     if tag == "constant":
-        if node is not structure[1] and (_is_array(node) or node != structure[1]):
-            raise _MismatchError("an array" if _is_array(node) else repr(node), repr(structure[1]))
+        if node is not structure[1]:
+            _match_constant(structure[1], node)
         return
     children = structure[2]
     containers: Any = (dict, Mapping) if tag == "mapping" else (list, tuple)
@@ -119,6 +123,10 @@ def _match(structure: Structure, node: Any, leaves: list[Any]) -> None:
         raise _MismatchError(f"a {type(node).__name__}", f"a {structure[1].__name__}")
     if tag == "mapping" and node.keys() != children.keys():
         raise _other_keys(node, children)
+    if tag == "sequence" and type(node) is not structure[1]:
+        fields, wanted = getattr(node, "_fields", None), getattr(structure[1], "_fields", None)
+        if fields and wanted and fields != wanted:
+            raise _MismatchError(f"the fields {fields}", str(wanted))
     if len(node) != len(children):
         raise _MismatchError(f"{len(node)} items", str(len(children)))
     for key, child in children.items() if tag == "mapping" else enumerate(children):
@@ -131,6 +139,18 @@ def _match(structure: Structure, node: Any, leaves: list[Any]) -> None:
         except _MismatchError as mismatch:
             mismatch.path = (key, *mismatch.path)
             raise
+
+
+def _match_constant(constant: Any, node: Any) -> None:
+    if _is_array(node):
+        raise _MismatchError("an array", repr(constant))
+    try:
+        differs = bool(node != constant)
+    except (ValueError, RuntimeError):  # from the arrays that it holds
+        had = f"a {type(node).__name__}, which is no mapping, list or tuple,"
+        raise _MismatchError(had, "one that cannot be compared with it") from None
+    if differs:
+        raise _MismatchError(repr(node), repr(constant))
 
 
 def _other_keys(node: Any, children: dict[Any, Any]) -> _MismatchError:
@@ -150,10 +170,33 @@ def build(structure: Structure, leaves: Iterator[Any]) -> Any:
         return structure[1]
     kind = structure[1]
     if tag == "sequence":
-        make = kind._make if hasattr(kind, "_make") else kind
-        return make([build(child, leaves) for child in structure[2]])
+        return _sequence_like(kind, [build(child, leaves) for child in structure[2]])
     items = {key: build(child, leaves) for key, child in structure[2].items()}
-    mapping = kind(None, items) if issubclass(kind, defaultdict) else kind(items)
-    for name, value in structure[3].items():
+    mapping = _mapping_like(kind, items)
+    for name, value in structure[3].items() if type(mapping) is kind else ():
         setattr(mapping, name, value)
     return mapping
+
+
+# A constructor may mean something else by its arguments, so what it makes is checked.
+def _sequence_like(kind: Any, items: list[Any]) -> Any:
+    if kind is list or kind is tuple:
+        return kind(items)
+    for arguments in ([items], items):
+        with suppress(Exception):
+            made = kind(*arguments)
+            if len(made) == len(items) and all(map(operator.is_, made, items)):
+                return made
+    return items if issubclass(kind, list) else tuple(items)
+
+
+def _mapping_like(kind: Any, items: dict[Any, Any]) -> Any:
+    if kind is dict:
+        return items
+    first = (None,) if issubclass(kind, defaultdict) else ()
+    for arguments, keywords in [((*first, items), {}), ((), items)]:
+        with suppress(Exception):
+            made = kind(*arguments, **keywords)
+            if made.keys() == items.keys():
+                return made
+    return items

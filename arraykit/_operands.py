@@ -127,14 +127,24 @@ def broadcast_shape(arrays: list[Any], names: Names = 0) -> Shape:
     return shape
 
 
+def as_float(value: Any, name: str) -> float:
+    try:
+        return float(value)
+    except OverflowError:
+        raise OverflowError(f"{name} is too large for float64") from None
+
+
 def as_integers(values: Any, name: str) -> Array:
     """Counts, sizes or indices as an aligned array of native int64 or uint64."""
     array = as_array(values, name)
-    if array.dtype.kind in "fO" and isinstance(values, (list, tuple, int)):
+    if array.dtype.kind in "fO" and (isinstance(values, (list, tuple, int)) or not array.size):
         # NumPy takes floats or objects for no values, and for integers past int64.
         exact = np.array(values, object)
         if all(isinstance(value, (int, np.integer)) for value in exact.flat):
-            return exact.astype(UINT64 if exact.size and exact.min() >= 0 else INT64)
+            try:
+                return exact.astype(UINT64 if exact.size and exact.min() >= 0 else INT64)
+            except OverflowError:
+                raise OverflowError(f"{name} must all fit int64, or all fit uint64") from None
     if array.dtype.kind not in "biu":
         raise TypeError(f"{name} must be integers, but has dtype {array.dtype}")
     wide = UINT64 if array.dtype.kind == "u" else INT64

@@ -27,7 +27,7 @@ from arraykit._dtypes import (
     unsupported,
 )
 from arraykit._interop import Tensors
-from arraykit._join import concatenate, stack
+from arraykit._join import concatenate
 from arraykit._kernels.arrays import survey
 from arraykit._memo import memoised
 from arraykit._nest import Structure, at_leaf, build, place_of, take_apart
@@ -36,6 +36,7 @@ from arraykit._results import check_out
 from arraykit._stored import check_format
 
 _FORMAT = 1
+_PART = 16384  # elements that are converted at once
 
 
 class Layout:
@@ -118,18 +119,24 @@ def _within(values: Array, dtype: DType) -> bool:
 
 
 def _restored(values: Array, dtype: DType) -> Array:
-    if level_of(dtype) < COMPLEX:
+    if level_of(dtype) < COMPLEX == level_of(values.dtype):
+        if values.imag.any():
+            raise ValueError(f"flat holds imaginary parts, but the leaf has dtype {dtype}")
         values = values.real
     if level_of(dtype) >= FLOAT:
         return concatenate([values], dtype=dtype, casting="unsafe")  # type: ignore[no-any-return]
     if values.size == 1:  # a counter, which Python rounds in a tenth of the time
         return _nearest_integer(values.item(), dtype)
-    if level_of(values.dtype) == FLOAT:
-        values = np.rint(values.astype(FLOAT64))
     if values.size:
-        _nearest_integer(values.min().item(), dtype)
-        _nearest_integer(values.max().item(), dtype)
-    return values > 0 if dtype.kind == "b" else values.astype(dtype)
+        with np.errstate(invalid="ignore"):
+            _nearest_integer(values.min().item(), dtype)
+            _nearest_integer(values.max().item(), dtype)
+    if dtype.kind == "b":
+        return values > 0.5
+    if level_of(values.dtype) < FLOAT:
+        return values.astype(dtype)
+    leaf = np.empty(values.shape, dtype)
+    return np.rint(values, leaf, dtype=FLOAT64, casting="unsafe")
 
 
 def _nearest_integer(value: float, dtype: DType) -> Array:
@@ -146,8 +153,13 @@ def _holds_exactly(dtype: DType, integers: Array) -> bool:
         return _within(integers, dtype)
     if integers.size == 1 and abs(integers.item()) <= 2 / epsilon_of(dtype):
         return True
+    parts = np.nditer(integers, ["external_loop", "buffered", "zerosize_ok"], buffersize=_PART)
+    return all(_survive(dtype, part) for part in parts)
+
+
+def _survive(dtype: DType, integers: Any) -> bool:
     with np.errstate(over="ignore"):
-        held = stack([integers], dtype=dtype, casting="unsafe")[0, ...].real.astype(FLOAT64)
+        held = concatenate([integers], dtype=dtype, casting="unsafe").real.astype(FLOAT64)
     return _within(held, integers.dtype) and np.array_equal(held.astype(integers.dtype), integers)
 
 

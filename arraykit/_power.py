@@ -27,7 +27,7 @@ from arraykit._interop import adapted
 from arraykit._kernels.arrays import Survey
 from arraykit._kernels.status import DRY, INTEGER_OVERFLOW, NEGATIVE_EXPONENT, report_events
 from arraykit._memo import memoised
-from arraykit._operands import Array, as_array, broadcast_shape, gather
+from arraykit._operands import Array, as_array, as_float, broadcast_shape, gather
 from arraykit._results import check_out, check_out_shape, new_result, safe_target
 
 _NAMES = ("the base (operand 0)", "the exponent (operand 1)", "where")
@@ -91,8 +91,9 @@ def power(
     wrap = wraps(overflow)
     found = gather((x1, x2), _NAMES)
     inputs = found.arrays
+    if type(out) is tuple and len(out) == 1:
+        out = out[0]
     if out is not None:
-        out = out[0] if type(out) is tuple and len(out) == 1 else out
         check_out(out)
     if dtype is not None or out is not None:
         chosen = requested_for(found.types, dtype, out)
@@ -102,8 +103,6 @@ def power(
             natural = UINT64 if inputs[0].dtype.kind == "u" else INT64
         chosen = natural
     level = level_of(chosen)
-    if not found.complete:
-        _convert_large_integers(inputs, chosen, wrap)
 
     shape = found.common_shape()
     if where is not True:
@@ -111,6 +110,8 @@ def power(
         shape = None
     if shape is None:
         shape = broadcast_shape(inputs, _NAMES)
+    if not found.complete:
+        _convert_large_integers(inputs, chosen, wrap)
     if out is None:
         target, in_place = new_result(found, shape, chosen), False
     else:
@@ -149,6 +150,8 @@ def _mask(where: Any, out: Any) -> Array:
     if out is None:
         raise TypeError("where= needs out=, to give the other elements their values")
     mask = as_array(where, "where")
+    if isinstance(where, (list, tuple, int)) and (mask.dtype.kind == "i" or not mask.size):
+        return mask != 0  # type: ignore[no-any-return]
     if mask.dtype != np.bool_:
         raise TypeError(f"where has dtype {mask.dtype}, but must be bool")
     return mask
@@ -156,7 +159,8 @@ def _mask(where: Any, out: Any) -> Array:
 
 def _convert_large_integers(inputs: list[Any], dtype: DType, wrap: bool) -> None:
     """Replace Python integers past int64 by 0-d arrays that give the same powers."""
-    base, exponent = inputs
+    base, exponent = inputs[0], inputs[1]
+    selected = inputs[2] if len(inputs) > 2 else True
     exact = level_of(dtype) <= INTEGER
     if type(exponent) is int:
         if not exact:
@@ -167,8 +171,8 @@ def _convert_large_integers(inputs: list[Any], dtype: DType, wrap: bool) -> None
             inputs[1] = np.array(exponent % 2**63 + 2**63, UINT64)
     if type(base) is int:
         if not exact:
-            inputs[0] = np.array(float(base))
-        elif wrap or 0 <= base < 2**64 or not np.any(inputs[1] > 0):
+            inputs[0] = np.array(as_float(base, _NAMES[0]))
+        elif wrap or 0 <= base < 2**64 or not np.any((inputs[1] > 0) & selected):
             inputs[0] = np.array(base % 2**64, UINT64)
         else:
             raise does_not_fit("the power", dtype, WRAP_OPTION)

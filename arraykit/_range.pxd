@@ -2,10 +2,11 @@ import cython
 
 from arraykit._dtypes cimport requested
 from arraykit._kernels.memory cimport empty
+from arraykit._operands cimport as_float
 from arraykit._results cimport check_out, check_out_shape
 from arraykit._times cimport involves_time
 
-cdef double _DOUBLE_EPSILON
+cdef double _DOUBLE_EPSILON, _UNSHRINK
 
 
 @cython.locals(own=double, number=double)

@@ -27,13 +27,14 @@ from arraykit._dtypes import (
 from arraykit._interop import adapted
 from arraykit._kernels.memory import empty
 from arraykit._kernels.status import report_events
-from arraykit._operands import Array, as_array
+from arraykit._operands import Array, as_array, as_float
 from arraykit._results import check_out, check_out_shape
 from arraykit._times import as_ticks, involves_time
 
 Number = int | float
 
 _DOUBLE_EPSILON = sys.float_info.epsilon
+_UNSHRINK = 2.0**400
 _LONGEST = 2**59  # elements of 16 bytes that fill the address space
 _INT64_MIN, _INT64_MAX = -(2**63), 2**63 - 1
 
@@ -199,8 +200,11 @@ def _steps_between(start: Number, stop: Number, step: Number) -> tuple[float, fl
 
 
 def _float_length(start: Number, stop: Number, step: Number, endpoint: bool, epsilon: float) -> int:
-    first, last, stride = float(start), float(stop), float(step)
+    first, last, stride = as_float(start, "start"), as_float(stop, "stop"), as_float(step, "step")
     largest = max(abs(first), abs(last))
+    if 0 < largest < 1 / _UNSHRINK**2 and abs(stride) < 1:  # `slack` would underflow
+        scale = _UNSHRINK
+        return _float_length(first * scale, last * scale, stride * scale, endpoint, epsilon)
     if max(largest, abs(stride)) < 2.0**53:
         steps, rest, lost = kernels.count_steps(start, stop, step)
     else:
@@ -243,8 +247,9 @@ def _integer_range(start: int, step: int, length: int, dtype: DType | None, out:
 
 
 def _float_range(start: Number, step: Number, length: int, dtype: DType, out: Any) -> Array:
+    start, step = as_float(start, "start"), as_float(step, "step")
     result = range_result(length, dtype, out)
-    reach = float(step) * (length - 1)
+    reach = step * (length - 1)
     if reach - reach != 0:
         # The elements may be finite though `i * step` is not. Halving and doubling are exact.
         halves = _float_range(start / 2, step / 2, length, FLOAT64, None)
@@ -261,8 +266,9 @@ def _time_range(
 ) -> Array:
     start, stop, step, chosen = as_ticks(start, stop, step, dtype, out)
     length = _length(start, stop, step, num, endpoint, 0.0)
-    if length and not _INT64_MIN < start + (length - 1) * step <= _INT64_MAX:
-        raise does_not_fit("the last time", chosen)
+    last = start + (length - 1) * step
+    if length and not _INT64_MIN < min(start, last) <= max(start, last) <= _INT64_MAX:
+        raise does_not_fit("the range", chosen)
     result = range_result(length, chosen, out)
     kernels.fill_integer_range(result.view(INT64.newbyteorder(result.dtype.byteorder)), start, step)
     return result

@@ -73,7 +73,9 @@ def _cut_points(length: int, indices_or_sections: Any, sizes: Any, offsets: Any)
     if indices_or_sections is not None:
         if getattr(indices_or_sections, "ndim", 1) and hasattr(indices_or_sections, "__len__"):
             return [0, *_integer_list(indices_or_sections, "indices_or_sections"), length]
-        sections = operator.index(indices_or_sections)
+        sections = indices_or_sections
+        whole = isinstance(sections, float) and sections.is_integer()  # as from len(x) / n
+        sections = int(sections) if whole else operator.index(sections)
         if sections <= 0 or length % sections:
             raise ValueError(f"an axis of length {length} has no {sections} equal parts")
         return [length // sections * index for index in range(sections + 1)]

@@ -27,7 +27,7 @@ from arraykit._kernels.status import (
     WATCH,
     report_events,
 )
-from arraykit._operands import Array, Shape
+from arraykit._operands import Array, Shape, as_float
 from arraykit._results import check_out, check_out_shape, new_result, safe_target
 
 INT128 = np.dtype([("low", "u8"), ("high", "i8")], align=True)
@@ -56,11 +56,11 @@ def result_dtype(types: int, scaled: bool, dtype: Any, out: Any) -> DType:
 def large_integer(value: int, index: int, exactly: bool) -> Array:
     """A Python integer past int64, as an operand."""
     if not exactly:
-        return np.array(float(value))
+        return np.array(as_float(value, f"operand {index}"))
     if value.bit_length() > _PYTHON_INT_BITS:
         raise OverflowError(
             f"operand {index} has {value.bit_length()} bits, but an integer sum takes "
-            f"{_PYTHON_INT_BITS} at most; pass dtype=float"
+            f"{_PYTHON_INT_BITS} at most; write float(x)"
         )
     return np.array((value % 2**64, value >> 64), INT128)
 

@@ -2,6 +2,7 @@
 
 import operator
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -9,6 +10,7 @@ from arraykit import _limits
 
 _MOST_THREADS = 2**31 - 1
 _FORKED_WITHOUT_EXEC = 0x40
+_this_thread = threading.local()
 
 
 def _inherited_openmp() -> bool:
@@ -89,8 +91,13 @@ def num_threads(n: int) -> Iterator[None]:
     ...     ak.get_num_threads()
     1
     """
-    previous = team.request_for_thread(_checked(n))
+    # The blocks of a thread's coroutines may end in any order.
+    open_blocks = vars(_this_thread).setdefault("open_blocks", {})
+    block = object()
+    open_blocks[block] = _checked(n)
+    team.request_for_thread(open_blocks[block])
     try:
         yield
     finally:
-        team.request_for_thread(previous)
+        del open_blocks[block]
+        team.request_for_thread(next(reversed(open_blocks.values()), 0))

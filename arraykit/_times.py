@@ -8,6 +8,7 @@ import numpy as np
 from arraykit._dtypes import DType, disagreement
 from arraykit._operands import as_array
 
+_INTEGERS = (int, np.integer)
 _DATES = (np.datetime64, datetime.date)
 _DURATIONS = (np.timedelta64, datetime.timedelta)
 
@@ -58,23 +59,32 @@ def as_ticks(
     # NumPy converts each bound to the dtype's unit, if it has one. A stop may be a duration.
     unit: Any = None if wanted is None else np.datetime_data(wanted)
     unit = () if unit is None or unit[0] == "generic" else (unit,)
-    point: Any = np.datetime64 if dates else np.timedelta64
-    relative = dates and isinstance(stop, (int, np.integer, *_DURATIONS))
-    bounds = {
-        "start": point(0 if start is None else start, *unit),
-        "step": np.timedelta64(1 if step is None else step, *unit),
-    }
+    relative = dates and isinstance(stop, (*_INTEGERS, *_DURATIONS))
+    given = {"start": 0 if start is None else start, "step": 1 if step is None else step}
     if stop is not None:
-        bounds["stop"] = (np.timedelta64 if relative else point)(stop, *unit)
-    common = np.result_type(*bounds.values())
-    ticks = {}
-    for name, value in bounds.items():
-        if np.isnat(value):
-            raise ValueError(f"{name} must be a time, not NaT")
-        in_unit = value.astype(value.dtype.kind + common.str[2:])
-        ticks[name] = int(in_unit.astype(np.int64))
-        if in_unit.astype(value.dtype) != value and np.datetime_data(value.dtype)[0] != "generic":
-            raise OverflowError(f"{name} is {value}, which does not fit {common}")
+        given["stop"] = stop
+    ticks, bounds = {}, {}
+    for name, value in given.items():
+        is_date = dates and (name == "start" or (name == "stop" and not relative))
+        if isinstance(value, _INTEGERS) and not isinstance(value, _DURATIONS) and not is_date:
+            ticks[name] = int(value)
+        else:
+            time: Any = np.datetime64 if is_date else np.timedelta64
+            bounds[name] = time(value, *unit)
+    common = wanted if unit or not bounds else np.result_type(*bounds.values())
+    ticks |= {name: _ticks_of(value, common, name) for name, value in bounds.items()}
     if relative:
         ticks["stop"] += ticks["start"]
-    return ticks["start"], ticks.get("stop"), ticks["step"], common
+    return ticks["start"], ticks.get("stop"), ticks["step"], common.newbyteorder("=")
+
+
+def _ticks_of(value: Any, common: DType, name: str) -> int:
+    if np.isnat(value):
+        raise ValueError(f"{name} must be a time, not NaT")
+    if np.datetime_data(value.dtype)[0] == "generic":
+        return int(value.astype(np.int64))
+    in_unit = value.astype(value.dtype.kind + common.str[2:], casting="same_kind")
+    # NumPy wraps around silently. A month's first week may start in the month before.
+    if abs(int(in_unit.astype(value.dtype).astype(np.int64)) - int(value.astype(np.int64))) > 1:
+        raise OverflowError(f"{name} is {value}, which does not fit {common}")
+    return int(in_unit.astype(np.int64))

@@ -9,15 +9,17 @@ from typing import Any, TypeVar
 import numpy as np
 
 from arraykit._dtypes import COMPLEX, is_supported, level_of
-from arraykit._operands import as_array, check_collection
+from arraykit._operands import as_array, as_float, check_collection
 
 T = TypeVar("T")
 _ENDED = object()
 
 
 def as_weight(value: Any, index: int) -> float:
-    if type(value) is float or type(value) is int or isinstance(value, (Real, Decimal)):
+    if type(value) is float or (type(value) is int and value.bit_length() < 64):
         return float(value)
+    if isinstance(value, (Real, Decimal)):
+        return as_float(value, f"weight {index}")
     array = as_array(value, f"weight {index}")
     if not is_supported(array.dtype) or level_of(array.dtype) == COMPLEX:
         raise TypeError(f"weight {index} must be a real number, not {value!r}")

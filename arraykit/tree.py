@@ -2,8 +2,9 @@
 
 All trees of a call must have the same keys and lengths, and matching leaves the same shape; the
 order of keys may differ. The result has the first tree's structure, container types and key
-order. Python numbers are 0-d leaves. Any other leaf, such as None or a string, must be equal in
-all trees, and passes through.
+order. A container that cannot be made from its items, such as an open ``.npz`` file, comes back
+as a plain dict, list or tuple. Python numbers are 0-d leaves. Any other leaf, such as None or a
+string, must be equal in all trees, and passes through.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -14,7 +15,7 @@ import numpy as np
 
 from arraykit import _join, _sum
 from arraykit._dtypes import BOOL, FLOAT, UNSUPPORTED, DType, level_of_types, promote
-from arraykit._interop import Tensors, unwrapped
+from arraykit._interop import Tensors, unwrapped_weights
 from arraykit._kernels.arrays import survey
 from arraykit._nest import at_leaf, build, matching_leaves, take_apart
 from arraykit._operands import gather, held_items
@@ -156,7 +157,7 @@ def _sum_of_leaves(weights: list[float] | None, mean: bool, leaves: Sequence[Any
 
 
 def _sum_of_trees(trees: Any, weights: Any, mean: bool) -> Any:
-    weights = unwrapped(weights, "weights")
+    weights = unwrapped_weights(weights)
     held = held_items(trees, "trees")
     if held is not None:
         listed = None if weights is None or not held else weight_list(weights, len(held))

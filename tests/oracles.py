@@ -41,8 +41,13 @@ def float_sum(arrays, dtype, weights=None, mean=False):
 
     def total(part):
         parts = (np.asarray(part(array)).astype("f8") for array in arrays)
+        # A real operand is weighed before it is given an imaginary part.
+        factors = (
+            w if part is np.real or np.iscomplexobj(a) else 1
+            for a, w in zip(arrays, weights, strict=True)
+        )
         with np.errstate(all="ignore"):
-            return _add_up(map(operator.mul, parts, weights)) / divisor
+            return _add_up(map(operator.mul, parts, factors)) / divisor
 
     result = np.asarray(total(np.real))
     if np.dtype(dtype).kind == "c":

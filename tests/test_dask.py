@@ -107,3 +107,20 @@ def test_a_cluster_takes_more_data_than_its_workers_hold():
         assert total.compute() == 8 * rows * columns
         for call in CALLS.values():
             assert_same(call(lazy_a, lazy_b).compute(), call(a, b))
+
+
+def test_chunks_of_unknown_size_are_not_matched():
+    values = da.arange(6, chunks=3)
+    chosen, others = values[(values == 0) | (values > 3)], values[(values < 2) | (values == 5)]
+    with refused(ValueError, "operand 0", "compute_chunk_sizes"):
+        ak.add_n([chosen, others])
+    assert_same(ak.power(chosen, 2).compute(), np.array([0, 16, 25]))
+
+
+def test_a_mismatch_names_the_operand():
+    with refused(ValueError, "operand 1", "(4,)"):
+        ak.add_n([da.ones(3), da.ones(4)])
+
+
+def test_only_numbers_may_be_left_after_skipping():
+    assert ak.add_n([da.ones(0), 3], skip_empty=True).compute() == 3

@@ -314,3 +314,28 @@ class TestSplit:
     def test_refusals(self, given, error):
         with refused(error):
             ak.split(np.ones(6), **given)
+
+
+@pytest.mark.parametrize(
+    ("first", "number", "dtype"), [("f4", 0.1, "f8"), ("f2", 1e6, "f4"), ("u1", 300, "i8")]
+)
+def test_a_flattened_number_goes_straight_to_the_result_dtype(first, number, dtype):
+    pieces, expected = [np.ones(1, first), number], np.array([1, number], dtype)
+    assert_same(ak.concatenate(pieces, None, dtype=dtype), expected)
+    assert_same(ak.concatenate(pieces, None, np.empty(2, dtype)), expected)
+
+
+def test_empty_lists_take_the_given_dtype():
+    assert_same(ak.concatenate([[], []], dtype="i8"), np.empty(0, "i8"))
+    assert_same(ak.stack([[], []], dtype="i8"), np.empty((2, 0), "i8"))
+
+
+def test_many_strided_pieces_are_flattened():
+    pieces = [sample((3, 2000 if i == 100 else 8), "i4", i)[:, ::2] for i in range(200)]
+    assert_same(ak.concatenate(pieces, None), np.concatenate(pieces, None))
+
+
+@pytest.mark.parametrize("cuts", [range(4, 4, 2), np.array([]), 2.0], ids=repr)
+def test_split_takes_what_numpys_does(cuts):
+    parts, expected = ak.split(np.arange(4), cuts), np.split(np.arange(4), cuts)
+    assert [part.tolist() for part in parts] == [part.tolist() for part in expected]

@@ -189,3 +189,18 @@ class TestRefusals:
     def test_forbidden_broadcasting(self, given):
         with refused(ValueError):
             ak.mean_n(given([np.ones(3), np.ones(1)]), broadcast=False)
+
+
+@listed_and_streamed
+def test_a_real_operand_is_weighed_as_a_real_number(given):
+    total = ak.add_n(given([f8([1]), np.array([1j])]), weights=[np.inf, 1])
+    assert_same(total, np.array([complex(np.inf, 1)]))
+    total = ak.add_n(given([f8([1]), np.array([1 + 0j])]), weights=[-1, -1])
+    assert_same(total, np.array([complex(-2, 0)]))
+
+
+def test_integers_too_large_for_a_float_are_named():
+    with refused(OverflowError, "weight 1"):
+        ak.add_n([1.0, 2.0], weights=[1, 10**400])
+    with refused(OverflowError, "operand 1"):
+        ak.add_n([1.0, 10**400])

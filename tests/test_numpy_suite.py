@@ -23,10 +23,13 @@ SUITES = {
 INTENDED_DIFFERENCES = {
     "TestArange.test_arange_booleans": "values that do not fit are refused, in bool too",
     "TestArange.test_byteswapped": "results are in native byte order",
+    "TestArange.test_complex_without_step_raises": "complex bounds are always a TypeError",
     "TestConcatenate.test_out_and_dtype": "dtype= may accompany an out= that agrees with it",
 }
 LEFT_OUT = {
+    "TestPower.test_power_reduce": "calls only a method of the ufunc",
     "TestArange.test_dtype_attribute_ignored": "calls only np.dtype",
+    "TestConcatenate.test_pyscalar_casting_matches_ufunc": "calls only np.add",
     "TestConcatenate.test_operator_concat": "calls only operator.concat",
     "TestConcatenate.test_huge_list_error": "needs 16 GiB",
 }
@@ -105,9 +108,12 @@ def redirected(suite, calls):
 
 def run_with_every_parameter(method):
     marks = [mark for mark in getattr(method, "pytestmark", []) if mark.name == "parametrize"]
-    names = [mark.args[0] for mark in marks]
-    for values in itertools.product(*(mark.args[1] for mark in marks)):
-        method(**dict(zip(names, values, strict=True)))
+    for choices in itertools.product(*(mark.args[1] for mark in marks)):
+        arguments = {}
+        for mark, choice in zip(marks, choices, strict=True):
+            names = mark.args[0].replace(",", " ").split()
+            arguments |= zip(names, choice if len(names) > 1 else [choice], strict=True)
+        method(**arguments)
 
 
 @pytest.mark.parametrize("name", [name for name in NAMES if name not in LEFT_OUT])

@@ -1,6 +1,7 @@
 """Trees as vectors."""
 
 import pickle
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -92,3 +93,21 @@ def test_what_a_vector_cannot_hold_is_refused():
         ak.tree.pack({"label": np.array(["a"])})
     with refused(TypeError, "float"):
         ak.tree.pack([np.ones(2)], dtype="i8")
+
+
+def test_imaginary_parts_are_not_dropped():
+    flat, layout = ak.tree.pack({"z": np.array([1j]), "x": np.array([2.0])})
+    assert_same(layout.unpack(flat)["x"], np.array([2.0]))
+    with refused(ValueError, "['x']", "imaginary"):
+        layout.unpack(flat + 1j)
+
+
+def test_integer_leaves_are_not_converted_whole():
+    tree = {"levels": np.ones(4_000_000, "i1"), "scale": np.ones(1, "f2")}
+    tracemalloc.start()
+    flat, layout = ak.tree.pack(tree)
+    levels = layout.unpack(flat)["levels"]
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert_same(levels, tree["levels"])
+    assert peak < flat.nbytes + levels.nbytes + 1_000_000

@@ -288,6 +288,15 @@ class TestComplex:
                 result = ak.power(bases, given).view(bases.real.dtype)
                 np.testing.assert_allclose(result, expected, 1e-5, 1e-5, err_msg=f"** {exponent}")
 
+    @pytest.mark.parametrize("base", [1, -1, 1j, -1j, 1 + 1j, -1 + 1j, -2, 0.5j])
+    def test_bases_on_the_axes_and_diagonals(self, dtype, base):
+        exponents = np.array([*range(-120, 121), *np.arange(-9, 9, 0.25), 1 + 1j, 2 - 3j], dtype)
+        with gmpy2.context(precision=128):
+            exact = np.array([complex(gmpy2.mpc(base) ** y) for y in exponents.tolist()])
+        powers = ak.power(np.array([base], dtype), exponents)
+        # The baseline takes these from the C library, whose error grows with the exponent.
+        np.testing.assert_allclose(powers, exact, np.finfo(dtype).eps + 1e-13)
+
     def test_the_sign_of_zero_picks_the_side_of_the_branch_cut(self, dtype):
         bases = np.array([complex(-4, 0.0), complex(-4, -0.0)], dtype)
         np.testing.assert_allclose(ak.power(bases, 0.5), [2j, -2j], atol=1e-6)
@@ -313,6 +322,8 @@ class TestWhere:
         assert_same(integers, i1([8, 100, 2]))
         ak.power(integers, -1, out=integers, where=np.zeros(3, bool))
         assert_same(integers, i1([8, 100, 2]))
+        ak.power(2**70, i1([0, 1, 1]), out=(integers,), where=[1, 0, 0])
+        assert_same(integers, i1([1, 100, 2]))
         floats = f8([4, 0, -1, 1e-300])
         with np.errstate(all="raise"):
             ak.power(floats, -1.5, out=floats, where=floats > 1)

@@ -1,6 +1,7 @@
 """arange and ragged_arange."""
 
 import itertools
+import warnings
 
 import numpy as np
 import pytest
@@ -202,10 +203,12 @@ DAY = np.datetime64("2024-02-27")
         ((np.timedelta64(5, "s"),), None),
         ((np.timedelta64(1, "m"), np.timedelta64(200, "s"), np.timedelta64(30, "s")), None),
         ((0, 10, 3), "m8[ms]"),
+        ((np.datetime64("2020-02"), np.datetime64("2020-04"), np.timedelta64(1, "W")), None),
     ],
 )
 def test_times_are_numpys(arguments, dtype):
-    expected = np.arange(*arguments, dtype=dtype)
+    with warnings.catch_warnings(action="ignore"):  # newer NumPy deprecates a bare integer step
+        expected = np.arange(*arguments, dtype=dtype)
     np.testing.assert_array_equal(ak.arange(*arguments, dtype=dtype), expected, strict=True)
 
 
@@ -214,6 +217,21 @@ def test_times_with_num_and_endpoint():
     expected = DAY + step * np.arange(3)
     np.testing.assert_array_equal(ak.arange(DAY, step=step, num=3), expected, strict=True)
     np.testing.assert_array_equal(ak.arange(DAY, expected[-1], step, endpoint=True), expected)
+
+
+def test_days_cannot_step_by_months():
+    with refused(TypeError):
+        ak.arange(DAY, np.datetime64("2025-01-01"), np.timedelta64(1, "M"))
+
+
+def test_a_date_that_the_finest_unit_cannot_hold_is_refused():
+    with refused(OverflowError, "start"):
+        ak.arange(np.datetime64("3000-01-01"), step=np.timedelta64(1, "ns"), num=2)
+
+
+def test_the_length_rule_holds_for_subnormal_bounds():
+    bounds = (4.299999999999987e-309, 6.099999999999986e-309, 1e-310)
+    assert len(ak.arange(*bounds)) == float_range_length(*bounds)
 
 
 def test_not_a_time_is_refused():

@@ -156,3 +156,14 @@ def test_errors_and_errstate_stay_with_their_caller():
 @pytest.mark.skipif(not sysconfig.get_config_var("Py_GIL_DISABLED"), reason="CPython has a GIL")
 def test_importing_leaves_the_gil_off():
     assert run_python("-c", "import arraykit, sys; print(sys._is_gil_enabled())").strip() == "False"
+
+
+def test_blocks_may_end_in_any_order():
+    before = ak.get_num_threads()
+    first, second = ak.num_threads(1), ak.num_threads(1)
+    first.__enter__()
+    second.__enter__()
+    first.__exit__(None, None, None)
+    assert ak.get_num_threads() == 1
+    second.__exit__(None, None, None)
+    assert ak.get_num_threads() == before

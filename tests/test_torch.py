@@ -138,3 +138,26 @@ ak.tree.mean_n([[ak.add_n(iter([[1.0]]))]])
 print(sorted({"torch", "xarray", "dask", "ml_dtypes", "pandas"} & set(sys.modules)))
 """
     assert run_python("-c", code).strip() == "[]"
+
+
+def test_a_refused_call_in_place_leaves_autograd_alone():
+    weight, values = torch.ones(2, requires_grad=True), torch.ones(2)
+    loss = (weight * values).sum()
+    with refused(ValueError, "operand 1"):
+        ak.add_n([values, torch.ones(3)], out=values)
+    loss.backward()
+    assert weight.grad.tolist() == [1, 1]
+
+
+@pytest.mark.parametrize("given", [list, iter])
+def test_weights_may_be_tensors_of_any_dtype(given):
+    weights = [torch.tensor(weight, dtype=torch.bfloat16) for weight in (1, 3)]
+    assert ak.mean_n([0.0, 4.0], weights=given(weights)) == 3
+    assert ak.tree.mean_n([[0.0], [4.0]], weights=given(weights)) == [3]
+
+
+def test_out_and_dtype_are_unwrapped_in_every_form():
+    out = torch.empty(2)
+    assert ak.power(torch.tensor([2.0, 3.0]), 2, out=(out,)) is out
+    assert out.tolist() == [4, 9]
+    assert ak.arange(0, 2, 1, torch.int8).dtype == np.int8

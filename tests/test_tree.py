@@ -2,7 +2,7 @@
 
 import tracemalloc
 from collections import OrderedDict, defaultdict, namedtuple
-from types import MappingProxyType
+from types import MappingProxyType, SimpleNamespace
 
 import numpy as np
 import pytest
@@ -166,3 +166,43 @@ def test_a_stream_of_trees_holds_the_totals_and_one_tree():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 2 * size * (8 + 4) * 1.05
+
+
+class Named(dict):
+    def __init__(self, name="", **items):
+        super().__init__(**items)
+        self.name = name
+
+
+class Point(tuple):
+    def __new__(cls, x, y=None):
+        return super().__new__(cls, (x, y))
+
+
+def test_containers_with_constructors_of_their_own_keep_their_items():
+    total = ak.tree.add_n([Named("model", w=Point(1, 2))] * 2)
+    assert (type(total), type(total["w"])) == (Named, Point)
+    assert total == {"w": (2, 4)}
+
+
+def test_npz_files_give_a_dict(tmp_path):
+    np.savez(tmp_path / "state.npz", w=np.array([1.0, 2.0]))
+    with np.load(tmp_path / "state.npz") as stored:
+        total = ak.tree.add_n([stored, stored])
+    assert type(total) is dict
+    assert_same(total["w"], np.array([2.0, 4.0]))
+
+
+def test_named_tuples_must_have_the_same_fields():
+    with refused(ValueError, "operand 1", "fields"):
+        ak.tree.add_n([Pair(1, 2), namedtuple("Swapped", "right left")(2, 1)])
+
+
+def test_arrays_in_other_objects_are_refused_by_their_path():
+    with refused(ValueError, "['hidden']", "SimpleNamespace"):
+        ak.tree.add_n([{"hidden": SimpleNamespace(w=np.ones(2))} for _ in range(2)])
+
+
+def test_an_overflow_gives_advice_that_a_tree_can_follow():
+    with refused(OverflowError, "['n']", "give the leaf a wider"):
+        ak.tree.add_n([{"n": np.uint8(200)}] * 2)

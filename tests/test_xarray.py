@@ -72,3 +72,29 @@ def test_what_would_lose_its_labels_or_units_is_refused():
         ak.concatenate([field("x")])
     with refused(TypeError, "weights"):
         ak.mean_n([1, 2, 3], weights=field("x"))
+
+
+@listed_and_streamed
+def test_a_slice_goes_with_the_array_that_it_came_from(given):
+    whole = field("xy")
+    for pair in ([whole, whole.isel(x=0)], [whole.isel(x=0), whole]):
+        xr.testing.assert_identical(ak.add_n(given(pair), weights=[1, -1]), pair[0] - pair[1])
+
+
+def test_coordinates_in_a_reused_buffer_are_still_compared():
+    frame = xr.DataArray(np.ones(2), {"lon": ("x", np.zeros(2))}, "x")
+
+    def frames():
+        for shift in range(2):
+            frame["lon"].values[:] = shift
+            yield frame
+
+    with refused(ValueError, "operand 1", "lon"):
+        ak.add_n(frames())
+
+
+@listed_and_streamed
+def test_empty_operands_can_be_skipped(given):
+    full, empty = field("x"), field("x")[:0]
+    xr.testing.assert_identical(ak.add_n(given([empty, full, empty]), skip_empty=True), full)
+    xr.testing.assert_identical(ak.add_n(given([empty, empty]), skip_empty=True), empty)

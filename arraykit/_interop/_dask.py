@@ -6,12 +6,11 @@ from typing import Any
 
 import dask.array as da
 import numpy as np
-from dask.array.core import broadcast_shapes
 from dask.array.utils import meta_from_array
 
 import arraykit
 from arraykit._offsets import boundaries_along
-from arraykit._operands import as_array
+from arraykit._operands import Shape, as_array, broadcast_shape
 from arraykit._sum import equal_shape, nonempty
 from arraykit._weights import weight_list
 
@@ -50,6 +49,19 @@ def _stand_in(operand: Any) -> Any:
     return operand if type(operand) in _NUMBERS else meta_from_array(operand, ndim=1)
 
 
+def _check_shapes(shapes: list[Shape], broadcasts: bool) -> None:
+    if sum(bool(shape) or not broadcasts for shape in shapes) < 2:
+        return
+    for index, shape in enumerate(shapes):
+        if np.isnan(shape).any():
+            raise ValueError(
+                f"operand {index} has chunks of unknown size, which cannot be matched with the "
+                "other operands'; write x.compute_chunk_sizes()"
+            )
+    check = broadcast_shape if broadcasts else equal_shape
+    check([np.broadcast_to(False, shape) for shape in shapes])
+
+
 def _elementwise(name: str, operands: list[Any], options: dict[str, Any]) -> Any:
     if options.get("weights") is not None:
         options["weights"] = weight_list(options["weights"], len(operands))
@@ -58,13 +70,13 @@ def _elementwise(name: str, operands: list[Any], options: dict[str, Any]) -> Any
         operands = [operands[index] for index in kept]
         if options.get("weights"):
             options["weights"] = [options["weights"][index] for index in kept]
-    if not options.pop("broadcast", True):
-        equal_shape(operands)
-    broadcast_shapes(*map(np.shape, operands))
+    _check_shapes([np.shape(operand) for operand in operands], options.pop("broadcast", True))
 
     # Python numbers go round Dask, which would give them a dtype.
     numbers = {i: operand for i, operand in enumerate(operands) if type(operand) in _NUMBERS}
     arrays = [da.asarray(operand) for i, operand in enumerate(operands) if i not in numbers]
+    if not arrays:  # all were empty, and skipped
+        return da.asarray(_apply(name, options, *operands))
     dtype = _apply(name, options, *map(_stand_in, operands)).dtype
     on_chunks = partial(_apply_to_chunks, name, options, numbers)
     rank = max(array.ndim for array in arrays)

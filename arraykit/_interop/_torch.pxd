@@ -6,5 +6,7 @@ cdef class Tensors:
     cdef public bint seen
 
     cpdef unwrap(self, value, name)
+    cpdef list unwrap_each(self, values)
     cpdef wrap(self, result)
+    cpdef call(self, function, arguments, dict options)
     cdef _option(self, value, name)

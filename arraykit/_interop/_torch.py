@@ -1,14 +1,16 @@
 """PyTorch CPU tensors as ndarrays on the same memory, and back."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, ValuesView
 from functools import cache
-from itertools import count
+from importlib import import_module
+from itertools import count, repeat
 from typing import Any
 
 import numpy as np
 
 from arraykit._dtypes import NAMES, DType, dtype_named, unsupported
+from arraykit._kernels.arrays import near
 
 
 @cache
@@ -46,11 +48,19 @@ def _named(name: str | int) -> str:
 
 def unwrapped(value: Any, name: str | int) -> Any:
     """A tensor as an ndarray, and anything else as it is."""
-    if type(value) is np.ndarray or value is None:
+    if type(value) is np.ndarray or type(value) is float or value is None:
         return value
     torch = sys.modules.get("torch")
     is_tensor = torch is not None and isinstance(value, torch.Tensor)
     return _as_ndarray(torch, value, name) if is_tensor else value
+
+
+def unwrapped_weights(weights: Any) -> Any:
+    if type(weights) is list or type(weights) is tuple:
+        return [unwrapped(weight, "a weight") for weight in weights]
+    if isinstance(weights, (Iterator, ValuesView)):
+        return map(unwrapped, weights, repeat("a weight"))
+    return unwrapped(weights, "weights")
 
 
 class Tensors:
@@ -79,8 +89,7 @@ class Tensors:
             return tuple(map(self.wrap, result))
         elif not isinstance(result, np.ndarray):
             return result
-        import torch
-
+        torch = sys.modules.get("torch") or import_module("torch")  # a pickle may come first
         if result.dtype.kind == "V":
             return torch.from_numpy(result.view(np.int16)).view(torch.bfloat16)
         return torch.from_numpy(result)
@@ -88,30 +97,41 @@ class Tensors:
     def call(
         self, function: Callable[..., Any], arguments: Sequence[Any], options: dict[str, Any]
     ) -> Any:
-        """Call a function of ndarrays. An `out` is returned as it was given."""
-        plain = {name: self._option(value, name) for name, value in options.items()}
-        arguments = [self._option(value, index) for index, value in enumerate(arguments)]
+        """Call a function of ndarrays with its options unwrapped. `out` is returned as given."""
         out = options.get("out")
-        if out is None:
-            return self.wrap(function(*arguments, **plain))
-        try:
-            result = function(*arguments, **plain)
-        finally:
-            if plain["out"] is not out:
-                sys.modules["torch"].autograd.graph.increment_version(out)
-        if type(result) is tuple:
-            return (out, *self.wrap(result[1:]))
-        return result if plain["out"] is out else out
+        for name, value in options.items():
+            if value is not None:
+                options[name] = self._option(value, name)
+        if out is None or out is options["out"]:
+            result = function(*arguments, **options)
+            if out is None:
+                return self.wrap(result)
+        else:
+            result = _write(out, function, arguments, options)
+        return (out, *self.wrap(result[1:])) if type(result) is tuple else out
 
-    def _option(self, value: Any, name: str | int) -> Any:
-        if value is None:
-            return None
+    def _option(self, value: Any, name: str) -> Any:
         if name == "weights":  # they are not operands, so they do not decide the result's type
-            if type(value) is list or type(value) is tuple:
-                return [unwrapped(weight, "a weight") for weight in value]
-            return unwrapped(value, name)
-        if isinstance(value, getattr(sys.modules.get("torch"), "dtype", ())):
+            return unwrapped_weights(value)
+        if name == "dtype" and isinstance(value, getattr(sys.modules.get("torch"), "dtype", ())):
             if _numpy_dtype(value) is None:
                 raise unsupported("the result", value)
             return _numpy_dtype(value)
         return self.unwrap(value, name)
+
+
+def _write(
+    out: Any, function: Callable[..., Any], arguments: Sequence[Any], options: dict[str, Any]
+) -> Any:
+    """Call a function that writes to the tensor `out`, and tell autograd if it may have."""
+    written = True
+    try:
+        return function(*arguments, **options)
+    except (TypeError, ValueError, OverflowError):
+        operands = arguments[0] if arguments and type(arguments[0]) is list else []
+        is_input, _ = near(options["out"], [x for x in operands if type(x) is np.ndarray])
+        written = not is_input
+        raise
+    finally:
+        if written:
+            sys.modules["torch"].autograd.graph.increment_version(out)

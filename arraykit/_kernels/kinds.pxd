@@ -75,8 +75,9 @@ cdef inline Py_ssize_t size_of(Kind kind) noexcept nogil:
 
 cdef extern from "numpy/arrayobject.h":
     """
-    #define is_bfloat16(array) \
-        (strcmp(PyArray_DESCR(array)->typeobj->tp_name, "ml_dtypes.bfloat16") == 0)
+    /* Only some versions of ml_dtypes put the module before the name. */
+    #define is_bfloat16(array) (PyArray_ITEMSIZE(array) == 2 && \
+        strstr(PyArray_DESCR(array)->typeobj->tp_name, "bfloat16") != NULL)
     """
     enum:
         NPY_HALF

@@ -1,7 +1,7 @@
 # Complex powers of a run of complex128 elements.
 #
 # As in NumPy, a small whole exponent multiplies, and any other gives exp(y log x). Here y log x
-# is held in pairs, so the error does not grow with it. Unusual lanes go to the C library.
+# is held in pairs, so the error grows only slowly with it. Unusual lanes go to the C library.
 
 cdef extern from "<complex.h>" nogil:
     double complex cpow(double complex x, double complex y)
@@ -168,7 +168,7 @@ cdef void general_complex_powers(
     cdef Complex x, y, hi, lo
     cdef Pair size, angle, growth, turn
     cdef Doubles largest, length
-    cdef Words ordinary
+    cdef Words ordinary, unturned
     for block in range(blocks_in(count, LANES)):
         at = block_start(block, count, LANES)
         x = load_complex(bases, at)
@@ -190,7 +190,8 @@ cdef void general_complex_powers(
         )
         length = from_bits(bits(normal_exp(growth)) | ~ordinary)
         x = unit_at(turn)
-        x.imag = choose(equal(x.imag, splat(0)), turn.hi, x.imag)  # keeps a zero's sign
+        unturned = equal(turn.hi, splat(0)) & equal(x.imag, splat(0))
+        x.imag = choose(unturned, turn.hi, x.imag)  # keeps a zero's sign
         store_complex(powers, at, Complex(length * x.real, length * x.imag))
 
 

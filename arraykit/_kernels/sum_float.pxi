@@ -33,6 +33,7 @@ cdef class FloatSum(Sum):
     cdef bint watches_integers
 
     cdef int prepare(self, Term* term, Py_ssize_t length, Buffer* buffer) noexcept nogil:
+        cdef Buffer products
         cdef int64_t exact = (<int64_t>1 << 53) - 1
         cdef bint coarse = (
             self.watches_integers
@@ -44,8 +45,10 @@ cdef class FloatSum(Sum):
             widen_totals(<double*>buffer, <const int128_t*>term.data, length, self.kind)
             term.data, term.kind = buffer.bytes, self.kind
         elif self.kind == COMPLEX128 and not is_complex(term.kind):
-            term.data = converted(COMPLEX128, term.kind, term.data, length, buffer)
-            term.kind = COMPLEX128
+            # Weighed while it is real, as in a stream that has yet to meet a complex operand.
+            add_reals(term, 1, length, 1, FLOAT64, Sink(<char*>&products, False))
+            convert_to_complex(COMPLEX128, <char*>buffer, FLOAT64, products.bytes, length)
+            term[0] = Term(<char*>buffer, 1, COMPLEX128, True)
         return TOO_COARSE if coarse else 0
 
     cdef void add_parts(

@@ -81,10 +81,9 @@ def request_for_process(int count):
 
 
 def request_for_thread(int count):
-    """Set the calling thread's own count, or 0 for none, and return the previous one."""
+    """Set the calling thread's own count, or 0 for none."""
     global thread_request
-    previous, thread_request = thread_request, count
-    return previous
+    thread_request = count
 
 
 cpdef int size() noexcept:

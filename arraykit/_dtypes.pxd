@@ -1,3 +1,10 @@
+from arraykit._kernels.arrays cimport type_bit
+
+cdef int _INTEGER_TYPES, _FLOAT_TYPES, _COMPLEX_TYPES
+
+
+cpdef int level_of_types(int types) except -1
+cpdef int level_of(dtype) except -1
 cpdef requested(dtype, out)
 cpdef requested_for(types, dtype, out)
 cpdef bint wraps(overflow) except -1

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from arraykit._kernels.arrays import WEAK_TYPES
+from arraykit._kernels.arrays import WEAK_TYPES, type_bit
 from arraykit._memo import memoised
 
 DType = np.dtype[Any]
@@ -37,6 +37,9 @@ _BITS = {name: 1 << place for place, name in enumerate(NAMES)} | {
 # A result's level may not be below its operands'.
 BOOL, INTEGER, FLOAT, COMPLEX = range(4)
 _LEVEL_NAMES = ("bool", "int", "float", "complex")
+_INTEGER_TYPES, _FLOAT_TYPES, _COMPLEX_TYPES = [
+    sum([bit for name, bit in _BITS.items() if word in name]) for word in _LEVEL_NAMES[1:]
+]
 
 INT8, INT64, UINT64, FLOAT64, COMPLEX128 = map(np.dtype, ("i1", "i8", "u8", "f8", "c16"))
 
@@ -55,10 +58,14 @@ def dtype_named(name: str) -> DType:
     return np.dtype(name)
 
 
-@memoised
 def level_of_types(types: int) -> int:
-    names = " ".join(type_names(types))
-    return max((level for level, word in enumerate(_LEVEL_NAMES) if word in names), default=BOOL)
+    if types & _COMPLEX_TYPES:
+        return COMPLEX
+    return FLOAT if types & _FLOAT_TYPES else INTEGER if types & _INTEGER_TYPES else BOOL
+
+
+def level_of(dtype: DType) -> int:
+    return level_of_types(type_bit(dtype))
 
 
 @memoised
@@ -69,11 +76,6 @@ def name_of_dtype(dtype: DType) -> str:
 @memoised
 def is_supported(dtype: DType) -> bool:
     return dtype.name in NAMES
-
-
-@memoised
-def level_of(dtype: DType) -> int:
-    return level_of_types(_BITS[dtype.name])
 
 
 @memoised

@@ -1,8 +1,10 @@
-from arraykit._kernels.arrays cimport Survey, axes_like, survey
+from arraykit._kernels.arrays cimport Survey, axes_like, joined_shape, survey
 from arraykit._kernels.memory cimport empty
 from arraykit._offsets cimport boundaries_along, checked_axis
 from arraykit._operands cimport held_items
 from arraykit._results cimport check_out, check_out_shape, safe_target
+
+cdef int INTEGER_OVERFLOW, STACKED, UNSUPPORTED
 
 
 cdef Survey _gather_pieces(arrays, bint weak_scalars, dtype, out, casting)

@@ -19,7 +19,7 @@ from arraykit._dtypes import (
     requested,
 )
 from arraykit._interop import adapted
-from arraykit._kernels.arrays import Survey, axes_like, flat_boundaries, survey
+from arraykit._kernels.arrays import Survey, axes_like, flat_boundaries, joined_shape, survey
 from arraykit._kernels.memory import empty
 from arraykit._kernels.status import FLATTENED, INTEGER_OVERFLOW, STACKED, report_events
 from arraykit._offsets import boundaries_along, checked_axis
@@ -88,12 +88,11 @@ def concatenate(
         edges = flat_boundaries(pieces)
         if isinstance(edges, int):
             raise ValueError("the operands have more elements than any array can hold")
-        shape = [edges.item(-1)]
+        shape: Shape = (edges.item(-1),)
     else:
         edges, axis = boundaries_along(pieces, axis)
-        shape = list(pieces[0].shape)
-        shape[axis] = edges.item(-1)
-    result = _join(found, tuple(shape), edges, axis, False, out, dtype, casting)
+        shape = joined_shape(pieces[0], axis, edges)
+    result = _join(found, shape, edges, axis, False, out, dtype, casting)
     return (result, edges) if return_offsets else result
 
 
@@ -207,7 +206,7 @@ def _join(
     if out is not None:
         check_out(out)
         check_out_shape(out, shape)
-    if casting not in _CASTINGS:
+    if casting != "same_kind" and casting not in _CASTINGS:
         raise ValueError(f"casting must be one of {', '.join(_CASTINGS)}, not {casting!r}")
     chosen = _kernel_dtype(found, dtype, out, casting)
     if chosen is None:

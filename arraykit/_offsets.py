@@ -27,14 +27,14 @@ def boundaries_along(items: list[Any], axis: Any) -> tuple[Array, int]:
     """The N + 1 boundaries of ndarrays or shapes that are joined, and the axis from the front."""
     if not items:
         raise ValueError("there are no operands: at least one array is needed")
-    first = _shape(items[0])
-    if not first:
+    rank = len(items[0]) if type(items[0]) is tuple else items[0].ndim
+    if not rank:
         raise ValueError("operand 0 is zero-dimensional, so it has no axis to be joined along")
-    axis = checked_axis(axis, len(first))
+    axis = checked_axis(axis, rank)
     found = boundaries(items, axis)
     if not isinstance(found, int):
         return found, axis
-    shape = _shape(items[found])
+    first, shape = _shape(items[0]), _shape(items[found])
     if len(shape) != len(first):
         raise ValueError(
             f"operand {found} has {len(shape)} dimensions, but operand 0 has {len(first)}"

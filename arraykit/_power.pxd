@@ -1,4 +1,4 @@
-from arraykit._dtypes cimport requested_for, wraps
+from arraykit._dtypes cimport level_of, requested_for, wraps
 from arraykit._kernels.arrays cimport Survey
 from arraykit._operands cimport broadcast_shape, gather
 from arraykit._results cimport check_out, check_out_shape, new_result, safe_target

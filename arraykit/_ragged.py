@@ -9,7 +9,6 @@ from numpy.typing import DTypeLike
 from arraykit._dispatch import kernels
 from arraykit._dtypes import INT64, INTEGER, UINT64, level_of, requested
 from arraykit._interop import adapted
-from arraykit._kernels.memory import empty
 from arraykit._kernels.status import report_events
 from arraykit._operands import Array, as_integers
 from arraykit._range import dtype_holding, range_result
@@ -68,20 +67,24 @@ def ragged_arange(
         check_out(out)
         if np.may_share_memory(out, starts):
             starts = starts.copy()
+        if np.may_share_memory(out, counts):
+            counts = counts.copy()
     chosen = None if dtype is None and out is None else requested(dtype, out)
 
     signed = starts.dtype.kind == "i"
     starts = starts.reshape(-1).view(UINT64)
-    boundaries = empty((len(counts) + 1,), INT64)
-    extremes = kernels.measure_ragged_range(counts.view(INT64), starts, signed, step, boundaries)
-    if extremes is None:
+    lengths = counts.view(INT64)
+    measured = kernels.measure_ragged_range(lengths, starts, signed, step)
+    if measured is None:
         raise _bad_counts(counts)
-    lowest, highest = extremes
+    milestones, total, lowest, highest = measured
     exact = dtype_holding(
         lowest, highest, chosen if chosen is None or level_of(chosen) <= INTEGER else None
     )
-    result = range_result(boundaries.item(-1), exact if chosen is None else chosen, out)
-    status = kernels.fill_ragged_range(result, boundaries, starts, step % 2**64, lowest < 0)
+    result = range_result(total, exact if chosen is None else chosen, out)
+    status = kernels.fill_ragged_range(
+        result, lengths, starts, milestones, step % 2**64, lowest < 0
+    )
     if status:
         report_events("ragged_arange", status)
     return result

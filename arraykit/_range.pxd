@@ -1,6 +1,6 @@
 import cython
 
-from arraykit._dtypes cimport requested
+from arraykit._dtypes cimport level_of, requested
 from arraykit._kernels.memory cimport empty
 from arraykit._operands cimport as_float
 from arraykit._results cimport check_out, check_out_shape

@@ -1,3 +1,4 @@
+from arraykit._dtypes cimport level_of_types
 from arraykit._kernels.arrays cimport survey
 from arraykit._operands cimport gather
 from arraykit._results cimport new_result

@@ -1,6 +1,5 @@
 """The rules that every sum shares, whether its operands come at once or one by one."""
 
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -34,7 +33,6 @@ INT128 = np.dtype([("low", "u8"), ("high", "i8")], align=True)
 _PYTHON_INT_BITS = 96  # so that 128 bits hold the sum of any number that fits in memory
 
 
-@cache
 def natural_dtype(types: int, scaled: bool) -> DType:
     common = promote(types)
     if level_of_types(types) >= FLOAT:

@@ -16,9 +16,11 @@ cdef class Survey:
     cdef inline void add_array(self, item) noexcept
 
 
+cpdef int type_bit(dtype) except -1
 cpdef Survey survey(items)
 cpdef broadcast(list items)
 cpdef list axes_like(list arrays, int rank, bint joined, int new_axis)
 cpdef tuple near(out, list arrays)
 cpdef bint is_writable_block(array) except -1
 cpdef boundaries(list items, int axis)
+cpdef tuple joined_shape(first, int axis, edges)

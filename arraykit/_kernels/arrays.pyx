@@ -7,8 +7,9 @@ from cpython.long cimport PyLong_AsLongLongAndOverflow
 from cpython.ref cimport Py_INCREF
 from libc.stdint cimport INT64_MAX, int64_t
 from libc.stdlib cimport labs
+from libc.string cimport memcpy
 
-from arraykit._kernels.kinds cimport INT128, kind_of
+from arraykit._kernels.kinds cimport INT128, kind_of, kind_of_dtype
 
 cnp.import_array()
 
@@ -24,6 +25,11 @@ cdef enum:
     WEAK_COMPLEX
 
 WEAK_TYPES = {WEAK_INT: int, WEAK_FLOAT: float, WEAK_COMPLEX: complex}
+
+
+cpdef int type_bit(dtype) except -1:
+    """A dtype's bit in a survey's set of types."""
+    return 1 << <int>kind_of_dtype(<cnp.dtype?>dtype)
 
 
 cdef inline bint is_plain_array(object value) noexcept:
@@ -274,6 +280,15 @@ cpdef boundaries(list items, int axis):
                 return index
         sums[index + 1] = sums[index] + shape[axis]
     return result
+
+
+cpdef tuple joined_shape(first, int axis, edges):
+    """The shape of the first array, with the last of the `boundaries` along `axis`."""
+    cdef cnp.ndarray array = <cnp.ndarray?>first, sums = <cnp.ndarray?>edges
+    cdef cnp.npy_intp extents[64]
+    memcpy(extents, array.shape, array.ndim * sizeof(cnp.npy_intp))
+    extents[axis] = (<int64_t*>sums.data)[sums.shape[0] - 1]
+    return <tuple>PyArray_IntTupleFromIntp(array.ndim, extents)
 
 
 def flat_boundaries(list arrays not None):

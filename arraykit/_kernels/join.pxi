@@ -17,7 +17,7 @@ cdef void round_to_float32(
 @cython.final
 @cython.no_gc
 cdef class Join(Walk):
-    cdef const int64_t[::1] boundaries
+    cdef const int64_t* boundaries  # acquiring a memoryview would cost a small join a tenth more
     cdef bint interleaves
 
     cdef inline Py_ssize_t start_of(self, Py_ssize_t piece) noexcept nogil:
@@ -70,7 +70,7 @@ cdef class Join(Walk):
         cdef Py_ssize_t number_size = size_of(part_of(kind_at(self, OUT)))
         cdef int seam = self.seam, rank = self.rank, axis, status = 0
         cdef Py_ssize_t at = tile.origin[seam], end = at + tile.extent[seam]
-        cdef Py_ssize_t piece = piece_at(&self.boundaries[0], self.count - 1, at // self.seam_scale)
+        cdef Py_ssize_t piece = piece_at(self.boundaries, self.count - 1, at // self.seam_scale)
         cdef Box source, target = packed_box(run[0], strides, tile, rank, itemsize)
         cdef Tile part
         for axis in range(rank):
@@ -116,18 +116,21 @@ cdef class Join(Walk):
 def join(
     cnp.ndarray out not None,
     list pieces not None,
-    const int64_t[::1] boundaries not None,
+    cnp.ndarray boundaries not None,
     int axis,
     int form,
     int fatal,
 ):
-    """Copy the pieces to `out`, each from its boundary along `axis`. Return the status."""
+    """Copy the pieces to `out`, each from its boundary along `axis`. Return the status.
+
+    The boundaries are a contiguous vector of int64.
+    """
     cdef Join walk = Join.__new__(Join)
     walk.plan(out, pieces, axis, form)
     walk.set_mode(fatal, 0)
     if walk.size == 0:
         return 0
-    walk.boundaries = boundaries
+    walk.boundaries = <const int64_t*>boundaries.data
     walk.interleaves = walk.pieces_are_columns()
 
     # Where pieces are narrow, a tile takes several rows of each rather than one row of more.
@@ -136,5 +139,7 @@ def join(
         rows = WORTH_A_COPY * len(pieces) // (walk.shape[0] * walk.widest)
         rows = max(1, min(rows, walk.shape[1], <Py_ssize_t>MOST_ROWS))
         parts *= walk.size // walk.shape[0]
+    # Handing the descriptions of tiny pieces to another core costs more than copying them.
+    walk.stays_serial = walk.bytes_moved < WORTH_A_COPY * len(pieces)
     cdef double cost = 1.0 * (parts + 3 * len(pieces)) / walk.size
     return walk.go(capacity, cost, capacity // rows)

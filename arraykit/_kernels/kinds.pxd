@@ -76,18 +76,22 @@ cdef inline Py_ssize_t size_of(Kind kind) noexcept nogil:
 cdef extern from "numpy/arrayobject.h":
     """
     /* Only some versions of ml_dtypes put the module before the name. */
-    #define is_bfloat16(array) (PyArray_ITEMSIZE(array) == 2 && \
-        strstr(PyArray_DESCR(array)->typeobj->tp_name, "bfloat16") != NULL)
+    #define is_bfloat16(dtype) \
+        (PyDataType_ELSIZE(dtype) == 2 && strstr((dtype)->typeobj->tp_name, "bfloat16") != NULL)
     """
     enum:
         NPY_HALF
         NPY_USERDEF
 
-    bint is_bfloat16(cnp.ndarray array)
+    bint is_bfloat16(cnp.dtype dtype)
 
 
 cdef inline Kind kind_of(cnp.ndarray array) noexcept:
-    cdef int number = cnp.PyArray_TYPE(array)
+    return kind_of_dtype(<cnp.dtype>cnp.PyArray_DESCR(array))
+
+
+cdef inline Kind kind_of_dtype(cnp.dtype dtype) noexcept:
+    cdef int number = dtype.type_num
     if number <= cnp.NPY_ULONG:  # NumPy numbers these as we do, where a long has 64 bits
         return <Kind>number
     if number == cnp.NPY_FLOAT:
@@ -104,4 +108,4 @@ cdef inline Kind kind_of(cnp.ndarray array) noexcept:
         return INT64
     if number == cnp.NPY_ULONGLONG:
         return UINT64
-    return BFLOAT16 if number >= NPY_USERDEF and is_bfloat16(array) else OTHER
+    return BFLOAT16 if number >= NPY_USERDEF and is_bfloat16(dtype) else OTHER

@@ -17,7 +17,7 @@ cythonize = [cython.cmd_array(), '@INPUT@', '-o', '@OUTPUT@', '--shared', shared
 
 # GCC then interleaves independent vectors, whose chains would not fit the processor's window.
 # It first has to unroll the loops over them.
-gcc_flags = ['-fschedule-insns', '-fsched-pressure', '--param=max-completely-peeled-insns=1000']
+gcc_flags = ['-fschedule-insns', '-fsched-pressure', '--param=max-completely-peeled-insns=2000']
 kernel_flags = cc.get_id() == 'gcc' ? gcc_flags : []
 
 # Module, source and compiler flags. The slowest to compile come first.

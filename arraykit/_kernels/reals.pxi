@@ -4,6 +4,9 @@
 cdef enum:
     VECTORS = 8  # in a batch, which stays in registers
     BATCH = VECTORS * LANES
+    # A loop over terms has this fixed bound so that it is unrolled. Each term then has load
+    # instructions of its own, which is how the processor's prefetcher tells streams apart.
+    MOST_TERMS = 9
 
 
 cdef struct Term:
@@ -105,8 +108,8 @@ cdef inline const Term* add_run_of_terms(
     cdef Py_ssize_t size = size_of(kind)
     cdef const char* source
     cdef Doubles weight, value
-    cdef int v
-    while True:
+    cdef int v, _
+    for _ in range(MOST_TERMS):
         source, weight = term.data + at * size, splat(term.weight)
         read_ahead(source, BATCH * size)
         for v in range(VECTORS):
@@ -114,7 +117,8 @@ cdef inline const Term* add_run_of_terms(
             totals[v] = mul_add(value, weight, totals[v]) if fused else totals[v] + value * weight
         term += 1
         if term == end or term.kind != kind or (fused and not term.fuses):
-            return term
+            break
+    return term
 
 
 cdef inline const Term* add_terms_of(

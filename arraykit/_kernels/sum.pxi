@@ -1,7 +1,7 @@
 # Sums. Operands are read side by side in groups; each group starts from the total so far.
 
 cdef enum:
-    GROUP = 8  # more streams than this defeat the prefetcher
+    GROUP = MOST_TERMS - 1  # and the total so far; more streams defeat the prefetcher
     GATHER_BUFFERS = 4
     LONGEST_TILE = 1 << 24  # elements times operands, so that Ctrl-C is heard
     MOST_NARROW = 1 << 15  # 16-bit operands whose sum is sure to fit int32
@@ -19,8 +19,10 @@ cdef inline void add_narrow_of(
         at = block_start(block, length, 4 * lanes)
         for v in range(4):
             totals[v] = bits(load(terms[0].data + 4 * (at + v * lanes))) if resumes else repeat(0)
-        for term in range(resumes, count):
-            source = terms[term].data + at * size
+        for term in range(MOST_TERMS):
+            if resumes + term == count:
+                break
+            source = terms[resumes + term].data + at * size
             read_ahead(source, 4 * lanes * size)
             for v in range(4):
                 totals[v] = lanes_sum(
@@ -82,14 +84,14 @@ cdef class Sum(Walk):
     cdef int visit(self, const Tile* tile) noexcept nogil:
         cdef Buffer gathered[GATHER_BUFFERS + 1]
         cdef Buffer totals[2]
-        cdef Term terms[GROUP]
+        cdef Term terms[MOST_TERMS]
         cdef Py_ssize_t index, length = run_length(tile)
         cdef int count = 0, used = 0, turn = 0, status = 0
         cdef const char* fetched
         cdef double weight
         cdef Kind kind
         for index in range(1, self.count):
-            if count == GROUP or used >= GATHER_BUFFERS:
+            if count == GROUP + (count < index - 1) or used >= GATHER_BUFFERS:
                 status |= self.fold(terms, count, length, &totals[turn])
                 count, used, turn = 1, 0, 1 - turn
             fetched = fetch(self, index, tile, &gathered[used])

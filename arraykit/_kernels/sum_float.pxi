@@ -54,7 +54,7 @@ cdef class FloatSum(Sum):
     cdef void add_parts(
         self, const Term* terms, int count, Py_ssize_t length, double divisor, Kind kind, Sink total
     ) noexcept nogil:
-        cdef Term parts[GROUP]
+        cdef Term parts[MOST_TERMS]
         cdef int term
         if self.kind == FLOAT64:
             add_reals(terms, count, length, divisor, kind, total)

@@ -13,7 +13,9 @@ cdef inline bint add_in_lanes(
         read_ahead(terms[0].data + at, width)
         for v in range(vectors):
             totals[v] = bits(load(terms[0].data + at + v * VECTOR_BYTES))
-        for term in range(1, count):
+        for term in range(1, MOST_TERMS):
+            if term == count:
+                break
             read_ahead(terms[term].data + at, width)
             for v in range(vectors):
                 a, b = totals[v], bits(load(terms[term].data + at + v * VECTOR_BYTES))

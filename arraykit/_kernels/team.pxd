@@ -1,5 +1,6 @@
 cdef class Task:
     cdef int fatal  # status bits that make the remaining work pointless
+    cdef bint stays_serial
     cdef bint uninterruptible
 
     cdef int work(self, Py_ssize_t first, Py_ssize_t last) noexcept nogil

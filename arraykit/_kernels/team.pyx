@@ -255,7 +255,7 @@ cdef class Task:
             return work_in_default_state(self, 0, items)
 
         cdef bint alone = atomic_add(&callers, 1) == 0
-        cdef int threads = threads_for(cost, alone) if items > 1 else 1
+        cdef int threads = threads_for(cost, alone) if items > 1 and not self.stays_serial else 1
         cdef Progress progress
         progress.items, progress.threads = items, threads
         progress.chunks = min(items, threads * (1 + <Py_ssize_t>(cost / (threads * CHUNK))))

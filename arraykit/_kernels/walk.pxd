@@ -30,6 +30,8 @@ cdef struct Tile:
 cdef class Table:
     cdef Operand[::1] operands
     cdef Py_ssize_t[:, ::1] strides  # by operand and axis
+    cdef Py_ssize_t shape[MAX_RANK]
+    cdef Py_ssize_t tile_shape[MAX_RANK]
 
 
 cdef class Walk(Task):
@@ -41,8 +43,8 @@ cdef class Walk(Task):
 
     # Axes are numbered from the result's fastest.
     cdef int rank
-    cdef Py_ssize_t shape[MAX_RANK]
-    cdef Py_ssize_t tile_shape[MAX_RANK]
+    cdef Py_ssize_t* shape  # these two are the table's, which keeps a walk quick to allocate
+    cdef Py_ssize_t* tile_shape
     cdef Py_ssize_t skew  # elements that the first tile lacks, so that the others are aligned
     cdef int seam  # the axis along which the inputs are joined, or NO_AXIS
     cdef Py_ssize_t seam_scale  # elements of that axis for one of the caller's

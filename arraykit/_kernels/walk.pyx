@@ -93,6 +93,18 @@ cdef int sort_axes(cnp.ndarray out, int seam, int* axes) noexcept:
     return rank
 
 
+cdef inline Py_ssize_t describe(Operand* operand, cnp.ndarray array) noexcept:
+    """Note how the array's elements are stored, and return their size."""
+    cdef Py_ssize_t itemsize = cnp.PyArray_ITEMSIZE(array)
+    cdef Kind kind = kind_of(array)
+    cdef bint swapped = cnp.PyArray_ISBYTESWAPPED(array) and itemsize > 1
+    operand.address = <uintptr_t>array.data
+    operand.kind = INT128 if kind == OTHER else kind  # validation lets no other dtype through
+    operand.itemsize, operand.swapped = itemsize, swapped
+    operand.direct = cnp.PyArray_ISALIGNED(array) and not swapped
+    return itemsize
+
+
 cdef inline Py_ssize_t ceiling_ratio(Py_ssize_t a, Py_ssize_t b) noexcept nogil:
     return 1 if a <= b else (a + b - 1) // b
 
@@ -114,13 +126,17 @@ cdef class Walk(Task):
         """
         cdef int axes[MAX_RANK]
         cdef int rank = sort_axes(out, seam, axes), place, axis
-        cdef Py_ssize_t index, extent, held
+        cdef Py_ssize_t index, extent, held, widest = 0
+        cdef Py_ssize_t* strides
+        cdef double bytes_moved = 0
+        cdef bint in_place = False
         cdef cnp.ndarray array
         cdef Operand* operand
 
         self.count = len(inputs) + 1
         self.rank = max(rank, 1)
         self.table = take_table(self.count, self.rank)
+        self.shape, self.tile_shape = self.table.shape, self.table.tile_shape
         self.size = self.shape[0] = self.seam_scale = 1
         self.seam = NO_AXIS
         for place in range(rank):
@@ -131,21 +147,13 @@ cdef class Walk(Task):
 
         for index in range(self.count):
             array = out if index == OUT else <cnp.ndarray>inputs[index - 1]
-            operand = &self.table.operands[index]
-            operand.address = <uintptr_t>array.data
-            operand.kind = kind_of(array)
-            if operand.kind == OTHER:
-                operand.kind = INT128  # validation lets no other dtype through
-            operand.itemsize = cnp.PyArray_ITEMSIZE(array)
-            operand.swapped = cnp.PyArray_ISBYTESWAPPED(array) and operand.itemsize > 1
-            operand.direct = cnp.PyArray_ISALIGNED(array) and not operand.swapped
-            self.widest = max(self.widest, operand.itemsize)
-            self.in_place |= index != OUT and array.data == out.data
-            self.table.strides[index, 0] = operand.itemsize
+            operand, strides = &self.table.operands[index], &self.table.strides[index, 0]
+            strides[0] = held = describe(operand, array)
+            widest = max(widest, held)
+            in_place |= index != OUT and array.data == out.data
             if form == FLATTENED and array.ndim != 1:
-                self.bytes_moved += cnp.PyArray_NBYTES(array)
+                bytes_moved += cnp.PyArray_NBYTES(array)
                 continue
-            held = operand.itemsize
             for place in range(rank):
                 axis = axes[place]
                 if form == STACKED and index != OUT:
@@ -153,11 +161,12 @@ cdef class Walk(Task):
                 else:
                     axis -= out.ndim - array.ndim
                 extent = 1 if axis < 0 else array.shape[axis]
-                self.table.strides[index, place] = 0 if extent == 1 else array.strides[axis]
+                strides[place] = 0 if extent == 1 else array.strides[axis]
                 held *= extent
-                if place == self.seam:
+                if axes[place] == seam:
                     operand.thin = extent <= 1
-            self.bytes_moved += held
+            bytes_moved += held
+        self.widest, self.in_place, self.bytes_moved = widest, in_place, bytes_moved
         if self.rank > 1:
             self.merge_axes()
         return 0

@@ -150,7 +150,7 @@ def _nearest_integer(value: float, dtype: DType) -> Array:
 
 def _holds_exactly(dtype: DType, integers: Array) -> bool:
     if level_of(dtype) < FLOAT:
-        return _within(integers, dtype)
+        return np.can_cast(integers.dtype, dtype) or _within(integers, dtype)
     if integers.size == 1 and abs(integers.item()) <= 2 / epsilon_of(dtype):
         return True
     parts = np.nditer(integers, ["external_loop", "buffered", "zerosize_ok"], buffersize=_PART)

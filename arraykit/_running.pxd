@@ -1,12 +1,15 @@
+import cython
+
 from arraykit._dtypes cimport level_of_types
-from arraykit._kernels.arrays cimport survey
-from arraykit._operands cimport gather
+from arraykit._kernels.arrays cimport is_like, survey
+from arraykit._operands cimport broadcast_shape, gather
 from arraykit._results cimport new_result
-from arraykit._summation cimport result_dtype, write_sum
+from arraykit._summation cimport add_to, result_dtype, write_sum
 
 cdef int COMPLEX, FLOAT, RUNNING, WATCH
 
 
+@cython.final
 cdef class RunningSum:
     cdef public object total
     cdef public int types
@@ -14,7 +17,9 @@ cdef class RunningSum:
     cdef public double weight
     cdef public bint broadcast, weighted, coarse
 
+    @cython.locals(types=int, level=int, weighted=bint)
     cpdef add(self, item, weight, index, bint keep_total=*)
-    cdef _terms(self, operand)
+    cdef _grown_shape(self, operand, index)
+    cdef _new_total(self, terms, shape, dtype)
     cdef _add_exactly(self, operand, shape)
-    cdef _add_floats(self, operand, weight, shape, int level, bint keep_total)
+    cdef _add_floats(self, operand, double weight, shape, int level, bint keep_total)

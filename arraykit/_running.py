@@ -11,15 +11,17 @@ from arraykit._dtypes import (
     FLOAT,
     FLOAT64,
     INT64,
+    DType,
     level_of,
     level_of_types,
 )
-from arraykit._kernels.arrays import Survey, survey
+from arraykit._kernels.arrays import is_like, survey
 from arraykit._kernels.status import INTEGER_OVERFLOW, RUNNING, TOO_COARSE, WATCH, report_events
 from arraykit._operands import Array, Shape, broadcast_shape, gather
 from arraykit._results import check_out_shape, new_result
 from arraykit._summation import (
     INT128,
+    add_to,
     checked_divisor,
     large_integer,
     result_dtype,
@@ -45,19 +47,17 @@ class RunningSum:
 
     def add(self, item: Any, weight: float | None, index: int, keep_total: bool = False) -> None:
         """With `keep_total`, even a floating-point event that raises changes nothing."""
-        found = gather((item,), index)
-        types = self.types | found.types
+        types, operand, shape = self.types, item, None  # None for the total's own
         weighted = self.weighted or weight is not None
+        if not is_like(item, self.total, types):
+            found = gather((item,), index)
+            types |= found.types
+            exact = level_of_types(types) < FLOAT and not weighted
+            operand = found.arrays[0] if found.complete else large_integer(item, index, exact)
+            shape = self._grown_shape(operand, index)
         level = level_of_types(types)
-        exact = level < FLOAT and not weighted
-        operand = found.arrays[0] if found.complete else large_integer(item, index, exact)
-        shape = operand.shape
-        if self.total is not None and shape != self.total.shape:
-            if not self.broadcast:
-                raise unequal_shape(f"operand {index}", shape, self.total.shape)
-            shape = broadcast_shape([self.total, operand], index - 1)
         weight = 1.0 if weight is None else weight
-        if exact:
+        if level < FLOAT and not weighted:
             self._add_exactly(operand, shape)
         else:
             self._add_floats(operand, weight, shape, level, keep_total)
@@ -66,34 +66,40 @@ class RunningSum:
         self.count += 1
         self.weight += weight
 
-    def _terms(self, operand: Array) -> Survey:
-        return survey([operand] if self.total is None else [self.total, operand])
+    def _grown_shape(self, operand: Array, index: int) -> Shape | None:
+        if self.total is None:
+            return operand.shape
+        shape = self.total.shape
+        if operand.shape != shape and not self.broadcast:
+            raise unequal_shape(f"operand {index}", operand.shape, shape)
+        grown = broadcast_shape([self.total, operand], index - 1)
+        return None if grown == shape else grown
 
-    def _add_exactly(self, operand: Array, shape: Shape) -> None:
+    def _new_total(self, terms: list[Array], shape: Shape | None, dtype: DType) -> Array:
+        return new_result(survey(terms), terms[0].shape if shape is None else shape, dtype)
+
+    def _add_exactly(self, operand: Array, shape: Shape | None) -> None:
         total = self.total
-        if total is not None and total.shape == shape and operand.itemsize <= total.itemsize:
-            if not kernels.add_integers(total, [total, operand], 0, 0, RUNNING):
-                return
-            # What wrapped around wraps back, which is cheaper than checking every add first.
-            np.subtract(total, operand, out=total, dtype=total.dtype, casting="unsafe")
-        terms = self._terms(operand)
-        widest = max(operand.itemsize, 0 if total is None else total.itemsize)
+        terms = [operand] if total is None else [total, operand]
+        size = terms[0].itemsize
+        if shape is None and operand.itemsize <= size and add_to(terms[0], terms, RUNNING):
+            return
         for dtype in _INTEGER_TOTALS:
-            if dtype.itemsize >= widest:
-                wider = new_result(terms, shape, dtype)
-                if not kernels.add_integers(wider, terms.arrays, 0, INTEGER_OVERFLOW, 0):
+            if dtype.itemsize >= max(size, operand.itemsize):
+                wider = self._new_total(terms, shape, dtype)
+                if not kernels.add_integers(wider, terms, 0, INTEGER_OVERFLOW, 0):
                     self.total = wider
                     return
 
     def _add_floats(
-        self, operand: Array, weight: float, shape: Shape, level: int, keep_total: bool
+        self, operand: Array, weight: float, shape: Shape | None, level: int, keep_total: bool
     ) -> None:
         dtype = COMPLEX128 if level == COMPLEX else FLOAT64
         total = self.total
         terms = [operand] if total is None else [total, operand]
-        weights = [weight] if total is None else [1.0, weight]
-        if total is None or keep_total or total.shape != shape or total.dtype is not dtype:
-            total = new_result(survey(terms), shape, dtype)
+        weights = None if weight == 1 else [weight] if total is None else [1.0, weight]
+        if total is None or keep_total or shape is not None or total.dtype is not dtype:
+            total = self._new_total(terms, shape, dtype)
         mode = RUNNING | WATCH if level < FLOAT else RUNNING
         status = kernels.add_floats(total, terms, weights, 1.0, 0, mode)
         if status:

@@ -7,5 +7,6 @@ cdef int FLOAT
 
 cpdef natural_dtype(types, bint scaled)
 cpdef result_dtype(types, bint scaled, dtype, out)
-cdef _add_exactly(target, list arrays, bint wrap, bint in_place)
+cpdef bint add_to(total, list arrays, int mode) except -1
+cdef _add_exactly(target, Survey found, bint wrap, bint in_place)
 cpdef write_sum(Survey found, tuple shape, dtype, out, weights, divisor, bint wrap, bint streamed)

@@ -18,7 +18,7 @@ from arraykit._dtypes import (
     promote,
     requested_for,
 )
-from arraykit._kernels.arrays import Survey
+from arraykit._kernels.arrays import Survey, near
 from arraykit._kernels.status import (
     DRY,
     INTEGER_OVERFLOW,
@@ -80,9 +80,30 @@ def too_coarse(dtype: DType) -> ValueError:
     )
 
 
-def _add_exactly(target: Array, arrays: list[Array], wrap: bool, in_place: bool) -> None:
+def add_to(total: Array, arrays: list[Array], mode: int) -> bool:
+    """Add integers in place, where `total` is the first of them. If that overflows, undo it.
+
+    What wrapped around wraps back, which is cheaper than checking every sum first.
+    """
+    if not kernels.add_integers(total, arrays, 0, 0, mode):
+        return True
+    for array in arrays[1:]:
+        np.subtract(total, array, out=total, dtype=total.dtype.type, casting="unsafe")
+    return False
+
+
+def _only_first_is(target: Array, arrays: list[Array]) -> bool:
+    if target.dtype != arrays[0].dtype or target.dtype.kind == "b":
+        return False
+    return near(target, arrays[:1])[0] and not near(target, arrays[1:])[0]
+
+
+def _add_exactly(target: Array, found: Survey, wrap: bool, in_place: bool) -> None:
+    arrays = found.arrays
     if wrap and target.dtype.kind != "b":
         kernels.add_integers(target, arrays, 0, 0, 0)
+        return
+    if in_place and found.complete and _only_first_is(target, arrays) and add_to(target, arrays, 0):
         return
     # The narrowest totals are the fastest, and only a partial sum may be what does not fit.
     for itemsize in (0, 8, 16):
@@ -138,7 +159,7 @@ def write_sum(
     if level_of(dtype) >= FLOAT:
         status = kernels.add_floats(target, arrays, weights, divisor or 1.0, 0, 0)
     elif weights is None and divisor is None:
-        _add_exactly(target, arrays, wrap, in_place)
+        _add_exactly(target, found, wrap, in_place)
     else:
         mode = 0 if streamed else WATCH  # a stream's integers were watched as they came
         status = _add_and_round(target, arrays, weights, divisor, wrap, in_place, mode)

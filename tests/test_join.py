@@ -339,3 +339,15 @@ def test_many_strided_pieces_are_flattened():
 def test_split_takes_what_numpys_does(cuts):
     parts, expected = ak.split(np.arange(4), cuts), np.split(np.arange(4), cuts)
     assert [part.tolist() for part in parts] == [part.tolist() for part in expected]
+
+
+@each_dtype(["u1", "i2", "f4", "f8"])
+@pytest.mark.parametrize("width", [1, 2, 4])
+def test_many_columns_are_woven_together(dtype, width):
+    for count in [*range(2, 19), 33, 67, 257]:
+        for rows in (2, 15, 18, 19, 20, 70, 1100):
+            pieces = list(sample((count, rows, width), dtype))
+            room = np.zeros((rows + 4, count * width), dtype)
+            ak.concatenate(pieces, 1, room[:rows])
+            assert_same(room[:rows], np.concatenate(pieces, 1))
+            assert not room[rows:].any()

@@ -279,3 +279,14 @@ def test_scalar_operands_give_a_scalar(dtype):
     mean = ak.mean_n([array, array[()]])
     assert isinstance(mean, np.generic)
     assert_same(mean, array.astype("f8") if is_integral(dtype) else array)
+
+
+@each_dtype(INTEGERS)
+def test_an_integer_sum_in_place_is_undone_if_it_overflows(dtype):
+    total, ones = np.ones(THREADED, dtype), np.ones(THREADED, dtype)
+    total[-1] = np.iinfo(dtype).max
+    for operands in ([total, ones, True], [ones, total], [total, total]):
+        with refused(OverflowError, keeping=[total, ones]):
+            ak.add_n(operands, out=total)
+    expected = total.copy()
+    assert_same(ak.add_n([total, ones, -1], out=total), expected)

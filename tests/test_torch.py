@@ -161,3 +161,18 @@ def test_out_and_dtype_are_unwrapped_in_every_form():
     assert ak.power(torch.tensor([2.0, 3.0]), 2, out=(out,)) is out
     assert out.tolist() == [4, 9]
     assert ak.arange(0, 2, 1, torch.int8).dtype == np.int8
+
+
+def test_tensors_that_are_not_just_data_are_not_read_as_such():
+    values = torch.tensor([1 + 2j, 3 - 4j])
+    assert ak.add_n([values.conj(), values.conj()]).tolist() == [2 - 4j, 6 + 8j]
+    assert ak.add_n([values.conj().imag] * 2).tolist() == [-4, 8]
+    for odd in (torch.ones(2).to_sparse(), torch.ones(2, device="meta")):
+        with refused(TypeError, "operand 1"):
+            ak.add_n([torch.ones(2), odd])
+
+
+def test_views_of_tensors_are_read_where_they_lie():
+    grid = torch.arange(24.0).reshape(4, 6)
+    for view in (grid[1:, 2::3], grid.T, grid[2, 3], grid[:0], grid[1].expand(3, 6)):
+        assert torch.equal(ak.add_n([view, view]), 2 * view)

@@ -1,3 +1,10 @@
+from arraykit._dtypes cimport level_of
+from arraykit._kernels.dlpack cimport borrow
+
+cdef int COMPLEX
+
+
+cdef _borrowed(torch, value)
 cdef _as_ndarray(torch, tensor, name)
 cpdef unwrapped(value, name)
 

@@ -2,18 +2,21 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence, ValuesView
-from functools import cache
 from importlib import import_module
 from itertools import count, repeat
 from typing import Any
 
 import numpy as np
 
-from arraykit._dtypes import NAMES, DType, dtype_named, unsupported
+from arraykit._dtypes import COMPLEX, NAMES, DType, dtype_named, level_of, unsupported
 from arraykit._kernels.arrays import near
+from arraykit._kernels.dlpack import borrow
+from arraykit._memo import memoised
+
+_NUMBERS = (int, float)
 
 
-@cache
+@memoised
 def _numpy_dtype(dtype: Any) -> DType | None:
     name = str(dtype).removeprefix("torch.")
     return dtype_named(name) if name in NAMES else None
@@ -40,6 +43,16 @@ def _as_ndarray(torch: Any, tensor: Any, name: str | int) -> Any:
     if name != "out" and (tensor.is_conj() or tensor.is_neg()):
         return _as_ndarray(torch, tensor.resolve_conj().resolve_neg(), name)
     raise TypeError(f"{_named(name)} is not a plain, dense tensor: {reason}")
+
+
+def _borrowed(torch: Any, value: Any) -> Any:
+    """A view that serves for one call, or None if the value is not a tensor that is just data."""
+    if type(value) is not torch.Tensor or value.requires_grad or value.is_neg():
+        return None
+    dtype = _numpy_dtype(value.dtype)
+    if dtype is None or (level_of(dtype) == COMPLEX and value.is_conj()):
+        return None
+    return borrow(value, dtype)
 
 
 def _named(name: str | int) -> str:
@@ -75,6 +88,17 @@ class Tensors:
         return plain
 
     def unwrap_each(self, values: Sequence[Any]) -> list[Any]:
+        """Where there are only tensors and numbers, nothing outlives the call: it may borrow."""
+        torch = sys.modules.get("torch")
+        views = []
+        for value in values if torch is not None else ():
+            view = value if type(value) in _NUMBERS else _borrowed(torch, value)
+            if view is None:
+                break
+            self.seen |= view is not value
+            views.append(view)
+        if len(views) == len(values):
+            return views
         return [self.unwrap(value, index) for index, value in enumerate(values)]
 
     def unwrap_stream(self, values: Iterable[Any]) -> Iterator[Any]:

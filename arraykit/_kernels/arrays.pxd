@@ -18,6 +18,7 @@ cdef class Survey:
 
 cpdef int type_bit(dtype) except -1
 cpdef Survey survey(items)
+cpdef bint is_like(item, model, int types) noexcept
 cpdef broadcast(list items)
 cpdef list axes_like(list arrays, int rank, bint joined, int new_axis)
 cpdef tuple near(out, list arrays)

@@ -123,6 +123,16 @@ cpdef Survey survey(items):
     return found
 
 
+cpdef bint is_like(item, model, int types) noexcept:
+    """Whether both are ndarrays of one shape, and the item's dtype is among the types."""
+    return (
+        is_plain_array(item)
+        and is_plain_array(model)
+        and types >> <int>kind_of(<cnp.ndarray>item) & 1
+        and same_shape(<cnp.ndarray>item, <cnp.ndarray>model)
+    )
+
+
 cpdef broadcast(list items):
     """The shape that the arrays among the items broadcast to, or the index of one that does not."""
     cdef Py_ssize_t extents[64]  # from the last axis

@@ -10,6 +10,7 @@ ctypedef fused item:
 
 cdef enum:
     MOST_INTERLEAVED = 4
+    STRIP = 16  # bytes: the side of the squares that are transposed in registers
 
 
 cdef inline void copy_ends(
@@ -200,50 +201,57 @@ cdef struct Plane:
     Py_ssize_t column
 
 
-cdef inline void transpose(
-    Plane target, Plane source, Py_ssize_t rows, Py_ssize_t columns, int size, int rounds
+cdef inline void transpose_squares(
+    Plane target, const char** columns, Py_ssize_t rows, int size, int rounds
 ) noexcept nogil:
-    """Copy contiguous columns to contiguous rows, in squares of 16 bytes a side."""
-    cdef int side = 16 // size, i, _
-    cdef Bytes16 lines[16]
-    cdef Bytes16 zipped[16]
-    cdef Py_ssize_t across, down, row, column
-    for across in range(blocks_in(columns, side)):
-        column = block_start(across, columns, side)
-        for down in range(blocks_in(rows, side)):
-            row = block_start(down, rows, side)
+    cdef int side = STRIP // size, i, _
+    cdef Bytes16 lines[STRIP]
+    cdef Bytes16 zipped[STRIP]
+    cdef Py_ssize_t down, row
+    for down in range(blocks_in(rows, side)):
+        row = block_start(down, rows, side)
+        for i in range(side):
+            lines[i] = load_bytes16(columns[i] + row * size)
+        for _ in range(rounds):
             for i in range(side):
-                lines[i] = load_bytes16(source.data + (column + i) * source.column + row * size)
-            for _ in range(rounds):
-                for i in range(side):
-                    zipped[i] = zip_items(lines[i // 2], lines[(i + side) // 2], size, i % 2)
-                for i in range(side):
-                    lines[i] = zipped[i]
+                zipped[i] = zip_items(lines[i // 2], lines[(i + side) // 2], size, i % 2)
             for i in range(side):
-                store(target.data + (row + i) * target.row + column * size, lines[i])
+                lines[i] = zipped[i]
+        for i in range(side):
+            store(target.data + (row + i) * target.row, lines[i])
+
+
+cdef void transpose_strip(Plane target, const char** columns, Py_ssize_t rows) noexcept nogil:
+    """Copy contiguous columns, as many as fill STRIP bytes of a row, to contiguous rows."""
+    if target.column == 1:
+        transpose_squares(target, columns, rows, 1, 4)
+    elif target.column == 2:
+        transpose_squares(target, columns, rows, 2, 3)
+    elif target.column == 4:
+        transpose_squares(target, columns, rows, 4, 2)
+    else:
+        transpose_squares(target, columns, rows, 8, 1)
 
 
 cdef void copy_plane(
     Plane target, Plane source, Py_ssize_t rows, Py_ssize_t columns, Py_ssize_t size
 ) noexcept nogil:
-    cdef const char* sources[MOST_INTERLEAVED]
+    cdef const char* sources[STRIP]
     cdef bint crosswise = target.column == size and source.row == size
-    cdef Py_ssize_t i
+    cdef Py_ssize_t side, strip, first, i
     if target.column == size and source.column == size:
         copy_line(target.data, target.row, source.data, source.row, rows, columns * size)
     elif crosswise and target.row == columns * size and can_interleave(columns, size):
         for i in range(columns):
             sources[i] = source.data + i * source.column
         interleave(target.data, sources, columns, rows, size)
-    elif crosswise and source.column and size <= 8 and min(rows, columns) * size >= 16:
-        if size == 1:
-            transpose(target, source, rows, columns, 1, 4)
-        elif size == 2:
-            transpose(target, source, rows, columns, 2, 3)
-        elif size == 4:
-            transpose(target, source, rows, columns, 4, 2)
-        else:
-            transpose(target, source, rows, columns, 8, 1)
+    elif crosswise and source.column and size <= 8 and min(rows, columns) * size >= STRIP:
+        side = STRIP // size
+        for strip in range(blocks_in(columns, side)):
+            first = block_start(strip, columns, side)
+            for i in range(side):
+                sources[i] = source.data + (first + i) * source.column
+            transpose_strip(Plane(target.data + first * size, target.row, size), sources, rows)
     else:
         if columns < min(rows, 16):  # make the long side the inner loop
             target.row, target.column = target.column, target.row

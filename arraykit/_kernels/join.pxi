@@ -18,7 +18,7 @@ cdef void round_to_float32(
 @cython.no_gc
 cdef class Join(Walk):
     cdef const int64_t* boundaries  # acquiring a memoryview would cost a small join a tenth more
-    cdef bint interleaves
+    cdef bint has_columns
 
     cdef inline Py_ssize_t start_of(self, Py_ssize_t piece) noexcept nogil:
         return self.boundaries[piece] * self.seam_scale
@@ -27,7 +27,7 @@ cdef class Join(Walk):
         """Whether the rows of the result are made of one item from each contiguous piece."""
         cdef Py_ssize_t pieces = self.count - 1, width = self.shape[0] // pieces, piece
         cdef Py_ssize_t itemsize = self.table.operands[OUT].itemsize
-        if self.rank != 2 or self.seam != 0 or not can_interleave(pieces, width * itemsize):
+        if self.rank != 2 or self.seam != 0 or width * itemsize not in (1, 2, 4, 8):
             return False
         for piece in range(pieces):
             if (
@@ -49,19 +49,45 @@ cdef class Join(Walk):
         cdef Buffer buffer
         cdef Kind kind = kind_at(self, OUT)
         cdef char* run = destination(self, tile, kind, &buffer)
-        cdef const char* columns[MOST_INTERLEAVED]
-        cdef Py_ssize_t pieces = self.count - 1, piece, width
         cdef int status = 0
-        if self.interleaves:
-            width = self.table.strides[1, 1]
-            for piece in range(pieces):
-                columns[piece] = <char*>self.table.operands[piece + 1].address
-                columns[piece] += tile.origin[1] * width
-            interleave(run, columns, pieces, tile.extent[1], width)
-        else:
+        if not (self.has_columns and self.weave(tile, run)):
             status = self.assemble(tile, &run)
         put(self, tile, kind, run)
         return status
+
+    cdef bint weave(self, const Tile* tile, char* run) noexcept nogil:
+        """Copy pieces that are columns several at a time, if the tile's shape allows that."""
+        cdef const char* sources[STRIP]
+        cdef Py_ssize_t size = self.table.strides[1, 1], side = STRIP // size
+        cdef Py_ssize_t rows = tile.extent[1], columns = tile.extent[0] // self.start_of(1)
+        cdef Py_ssize_t strip, first, i
+        if can_interleave(columns, size):
+            self.find_columns(sources, tile, 0, columns)
+            interleave(run, sources, columns, rows, size)
+            return True
+        # A row that is shorter than a strip overruns into the next three at most.
+        cdef Py_ssize_t last_rows = 3 if columns < side else 0
+        rows -= last_rows
+        if columns < MOST_INTERLEAVED or rows < side:
+            return False
+        for strip in range(blocks_in(columns, side)):
+            first = max(block_start(strip, columns, side), 0)
+            self.find_columns(sources, tile, first, min(side, columns))
+            for i in range(columns, side):
+                sources[i] = sources[0]
+            transpose_strip(Plane(run + first * size, columns * size, size), sources, rows)
+        run += rows * columns * size
+        for i in range(columns if last_rows else 0):
+            copy_line(run + i * size, columns * size, sources[i] + rows * size, size, 3, size)
+        return True
+
+    cdef inline void find_columns(
+        self, const char** sources, const Tile* tile, Py_ssize_t first, Py_ssize_t count
+    ) noexcept nogil:
+        cdef Py_ssize_t piece = tile.origin[0] // self.start_of(1) + first + 1, i
+        for i in range(count):
+            sources[i] = <char*>self.table.operands[piece + i].address
+            sources[i] += tile.origin[1] * self.table.strides[1, 1]
 
     cdef int assemble(self, const Tile* tile, char** run) noexcept nogil:
         """Copy the pieces to the run, or point it at a piece that is the whole tile."""
@@ -131,7 +157,7 @@ def join(
     if walk.size == 0:
         return 0
     walk.boundaries = <const int64_t*>boundaries.data
-    walk.interleaves = walk.pieces_are_columns()
+    walk.has_columns = walk.pieces_are_columns()
 
     # Where pieces are narrow, a tile takes several rows of each rather than one row of more.
     cdef Py_ssize_t capacity = capacity_for(walk.widest), rows = 1, parts = len(pieces)

@@ -36,6 +36,7 @@ from libc.string cimport memchr, memcpy
 from arraykit._kernels.kinds cimport *
 from arraykit._kernels.lanes cimport *
 from arraykit._kernels.system cimport raised_events, reset_float_state
+from arraykit._kernels.team cimport size as team_size
 from arraykit._kernels.walk cimport MAX_RANK, OUT, Operand, Tile, Walk
 
 cnp.import_array()

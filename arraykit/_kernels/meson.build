@@ -1,6 +1,7 @@
 py.install_sources(
   '__init__.py',
   'arrays.pyi',
+  'dlpack.pyi',
   'gate.pyi',
   'kernels.pyi',
   'memory.pyi',
@@ -29,7 +30,7 @@ if host_machine.cpu_family() == 'x86_64'
   ]
 endif
 modules += [['baseline', 'kernels', []]]
-foreach name : ['arrays', 'gate', 'memory', 'processor', 'status', 'team', 'walk']
+foreach name : ['arrays', 'dlpack', 'gate', 'memory', 'processor', 'status', 'team', 'walk']
   modules += [[name, name, []]]
 endforeach
 

@@ -4,6 +4,7 @@ cdef enum:
     GROUP = MOST_TERMS - 1  # and the total so far; more streams defeat the prefetcher
     GATHER_BUFFERS = 4
     LONGEST_TILE = 1 << 24  # elements times operands, so that Ctrl-C is heard
+    WORTH_SHARING = 1 << 18  # likewise; from here on even a short result is cut up for the team
     MOST_NARROW = 1 << 15  # 16-bit operands whose sum is sure to fit int32
 
 
@@ -77,7 +78,9 @@ cdef class Sum(Walk):
             max(self.widest, size_of(self.kind), 4 * self.adds_narrow)
         )
         capacity = min(capacity, max(LONGEST_TILE // self.count, <Py_ssize_t>BLOCK))
-        if self.count - 1 <= GROUP and not converts and not self.adds_narrow:
+        if self.count > MOST_TERMS and self.size * self.count > WORTH_SHARING:
+            capacity = min(capacity, max(self.size // team_size() + BLOCK, <Py_ssize_t>(4 * BLOCK)))
+        elif self.count <= MOST_TERMS and not converts and not self.adds_narrow:
             capacity = self.lengthen(capacity, self.count - 1)
         return self.go(capacity, cost_of_term * self.count)
 

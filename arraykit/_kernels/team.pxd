@@ -5,3 +5,6 @@ cdef class Task:
 
     cdef int work(self, Py_ssize_t first, Py_ssize_t last) noexcept nogil
     cdef int run(self, Py_ssize_t items, double cost) except -1
+
+
+cpdef int size() noexcept

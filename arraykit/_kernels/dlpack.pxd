@@ -1,0 +1,1 @@
+cpdef borrow(array, dtype)

@@ -126,7 +126,8 @@ def power(
     elif level <= INTEGER:
         _integer_power(target, inputs, wrap, in_place)
     else:
-        status = kernels.complex_power(target, inputs)
+        exponent = inputs[1].item() if inputs[1].ndim == 0 else None
+        status = kernels.complex_power(target, inputs, exponent)
 
     if out is not None and target is not out:
         np.copyto(out, target)

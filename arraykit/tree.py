@@ -17,6 +17,7 @@ from arraykit import _join, _sum
 from arraykit._dtypes import BOOL, FLOAT, UNSUPPORTED, DType, level_of_types, promote
 from arraykit._interop import Tensors, unwrapped_weights
 from arraykit._kernels.arrays import survey
+from arraykit._kernels.memory import Batch
 from arraykit._nest import at_leaf, build, matching_leaves, take_apart
 from arraykit._operands import gather, held_items
 from arraykit._packing import Layout, pack
@@ -98,7 +99,7 @@ def stack(trees: Iterable[Any], axis: int = 0) -> Any:
     held = held_items(trees, "trees")
     if held is None:
         held = [_snapshot(tree) for tree in trees]
-    return _map_leaves(partial(_stack_of_leaves, axis), held)
+    return _map_leaves(partial(_stack_of_leaves, axis), held, len(held))
 
 
 def _stack_of_leaves(axis: int, leaves: Sequence[Any]) -> Any:
@@ -120,15 +121,22 @@ def _no_trees() -> ValueError:
     return ValueError("there are no operands: at least one tree is needed")
 
 
-def _map_leaves(function: Callable[[list[Any]], Any], trees: Sequence[Any]) -> Any:
+def _bytes_in(leaves: list[Any]) -> int:
+    try:
+        return sum([getattr(leaf, "nbytes", 0) for leaf in leaves])
+    except RuntimeError:  # a sparse tensor, which is about to be refused by name
+        return 0
+
+
+def _map_leaves(function: Callable[[list[Any]], Any], trees: Sequence[Any], growth: int = 1) -> Any:
     """The tree of `function(leaves)`, for the leaves that the trees have in each place."""
     if not trees:
         raise _no_trees()
     structure, first = take_apart(trees[0])
     rows = [first, *[matching_leaves(structure, trees[i], i) for i in range(1, len(trees))]]
-    results = [
-        at_leaf(structure, i, function, column) for i, column in enumerate(zip(*rows, strict=True))
-    ]
+    with Batch(growth * _bytes_in(first)):
+        columns = enumerate(zip(*rows, strict=True))
+        results = [at_leaf(structure, i, function, column) for i, column in columns]
     return build(structure, iter(results))
 
 
@@ -169,16 +177,19 @@ def _sum_of_trees(trees: Any, weights: Any, mean: bool) -> Any:
         if index == 0:
             structure, leaves = take_apart(tree)
             totals = [_LeafTotal() for _ in range(len(leaves))]
+            batch = Batch(2 * _bytes_in(leaves))  # totals are wider than leaves
         else:
             leaves = matching_leaves(structure, tree, index)
-        for place, total in enumerate(totals):
-            at_leaf(structure, place, total.add, leaves[place], weight)
+        with batch:
+            for place, total in enumerate(totals):
+                at_leaf(structure, place, total.add, leaves[place], weight)
         del tree, leaves
         index += 1
     if index == 0:
         raise _no_trees()
     totals.reverse()  # so that each is freed as soon as it is read
-    results = [at_leaf(structure, place, totals.pop().read, mean) for place in range(len(totals))]
+    with batch:
+        results = [at_leaf(structure, i, totals.pop().read, mean) for i in range(len(totals))]
     return build(structure, iter(results))
 
 

@@ -131,3 +131,18 @@ def test_concurrent_callers_never_share_a_block():
     with ThreadPoolExecutor(4) as pool:
         assert all(pool.map(caller, range(32)))
     assert cached_bytes() <= 128 * MIB
+
+
+@isolated(**CACHE)
+def test_the_leaves_of_a_large_tree_are_reused_and_those_of_a_small_one_are_not():
+    leaf = np.arange(MIB // 8 + 5)
+    ak.tree.add_n([[leaf] * 4] * 2)
+    assert cached_bytes() == 0
+    addresses = {total.ctypes.data for total in ak.tree.add_n([[leaf] * 40] * 2)}
+    assert 40 * MIB < cached_bytes() < 44 * MIB
+    totals = ak.tree.add_n([[leaf] * 40] * 3)
+    assert {total.ctypes.data for total in totals} == addresses
+    for total in totals:
+        assert_fresh(total, 3 * leaf)
+    ak.add_n([leaf, leaf])
+    assert cached_bytes() == 0

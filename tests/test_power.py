@@ -297,6 +297,13 @@ class TestComplex:
         # The baseline takes these from the C library, whose error grows with the exponent.
         np.testing.assert_allclose(powers, exact, np.finfo(dtype).eps + 1e-13)
 
+    @np.errstate(all="ignore")
+    @pytest.mark.parametrize("exponent", [2, 3.0, 4, 5 + 0j, 12, 99])
+    def test_a_whole_scalar_gives_the_bits_of_an_array(self, dtype, exponent):
+        parts = [0.0, -0.0, 1.0, -2.3, 0.7, 1e30, np.inf, -np.inf, np.nan]
+        bases = np.array([complex(*z) for z in itertools.product(parts, repeat=2)], dtype)
+        assert_same(ak.power(bases, exponent), ak.power(bases, np.full_like(bases, exponent)))
+
     def test_the_sign_of_zero_picks_the_side_of_the_branch_cut(self, dtype):
         bases = np.array([complex(-4, 0.0), complex(-4, -0.0)], dtype)
         np.testing.assert_allclose(ak.power(bases, 0.5), [2j, -2j], atol=1e-6)

@@ -126,13 +126,19 @@ cdef class Join(Walk):
         cdef Py_ssize_t strides[MAX_RANK]
         cdef Kind kind = kind_at(self, OUT), source_kind = kind_at(self, index)
         cdef Py_ssize_t length = run_length(part), size = size_of(kind)
-        cdef const char* values = gather(self, index, part, source, &gathered)
+        cdef bint is_a_run = self.rank == 1 and part.size >= BLOCK
+        cdef const char* values = source.data
         cdef int status = 0
+        if not (is_a_run and self.table.operands[index].direct and source_kind != BOOL):
+            values = gather(self, index, part, source, &gathered)
         if is_integer(kind):
             status = overflow_into(kind, source_kind, values, length)
         if part_of(kind) == FLOAT32 and source_kind in (INT64, UINT64):
             round_to_float32(<float*>&narrowed, source_kind, values, length)
             source_kind, values = FLOAT32, narrowed.bytes
+        if is_a_run and kind != source_kind:
+            convert(kind, Sink(target.data, False), source_kind, values, length)
+            return status
         values = converted(kind, source_kind, values, length, &recast)
         source = packed_box(<char*>values, strides, part, self.rank, size)
         copy_box(target, source, part.extent, self.rank, size)

@@ -79,10 +79,14 @@ PRIMITIVE Words blend(Words mask, Words a, Words b) { return (mask & a) | (~mask
 
 #ifdef X86
 UNARY(sqrt, X86(sqrt_ps)(v), X86(sqrt_pd)(v))
+#define even_lanes(a, b) X86(unpacklo_pd)(a, b)
+#define odd_lanes(a, b) X86(unpackhi_pd)(a, b)
 #define smaller(limit, v) _Generic(v, Floats: X86(min_ps), default: X86(min_pd))(limit, v)
 #define larger(limit, v) X86(max_pd)(limit, v)
 #else
 UNARY(sqrt, EACH_LANE(Floats, __builtin_sqrtf(v[i])), EACH_LANE(Doubles, __builtin_sqrt(v[i])))
+PRIMITIVE Doubles even_lanes(Doubles a, Doubles b) { return (Doubles){a[0], b[0]}; }
+PRIMITIVE Doubles odd_lanes(Doubles a, Doubles b) { return (Doubles){a[1], b[1]}; }
 #define smaller(limit, v) ({ __auto_type a_ = (limit); __auto_type b_ = (v); choose(less(a_, b_), a_, b_); })
 PRIMITIVE Doubles larger(Doubles limit, Doubles v) { return choose(less(v, limit), limit, v); }
 #endif

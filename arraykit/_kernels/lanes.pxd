@@ -51,6 +51,8 @@ cdef extern from "lanes.h" nogil:
     Doubles splat(double value)
     Doubles from_bits(Words value)
     Doubles larger(Doubles limit, Doubles value)
+    Doubles even_lanes(Doubles a, Doubles b)  # a0 b0 a2 b2 ...
+    Doubles odd_lanes(Doubles a, Doubles b)  # a1 b1 a3 b3 ...
     # By the low four bits, in 16 rows of two: stored by column if HAS_AVX512, else by row.
     void look_up_row(const double* table, Words index, Doubles* left, Doubles* right)
 

@@ -5,6 +5,7 @@ a NumPy handler that keeps their blocks when they are freed. NumPy's default han
 the memory, so huge pages work as usual.
 """
 
+cimport cython
 cimport numpy as cnp
 from cpython.pycapsule cimport PyCapsule_GetPointer, PyCapsule_New
 from cpython.ref cimport Py_INCREF
@@ -39,6 +40,11 @@ cdef extern from "numpy/arrayobject.h":
 
 
 cdef extern from "<pthread.h>" nogil:
+    """
+    static __thread int in_large_batch;
+    """
+    bint in_large_batch  # this thread is making many results that are large together
+
     ctypedef struct pthread_mutex_t:
         pass
 
@@ -51,13 +57,16 @@ cdef extern from "<pthread.h>" nogil:
 
 cdef enum:
     LARGE = 32 << 20  # bytes; glibc reuses smaller blocks itself
-    SLOTS = 64
+    MEDIUM = 256 << 10  # but it gives them back to the system when many are freed at once
+    SLOTS = 1024
     HUGE_PAGE = 2 << 20
+    PAGE = 64 << 10  # a multiple of any ordinary page
     HEADER = 64  # keeps the data aligned to a cache line
 
 
-# A block's data starts a header after a huge page's boundary: marking a huge page reclaimable
-# takes as long as marking a small one. The header holds the Block while the data is in use.
+# A block's data starts a header after a page's boundary, and a large block's after a huge page's:
+# marking a huge page reclaimable takes as long as marking a small one. The header holds the Block
+# while the data is in use.
 cdef struct Block:
     void* address
     size_t size
@@ -80,16 +89,25 @@ cdef void unlock() noexcept nogil:
     pthread_mutex_unlock(&mutex)
 
 
+cdef inline size_t page_for(size_t size) noexcept nogil:
+    return HUGE_PAGE if size >= LARGE else PAGE
+
+
 cdef size_t size_class(size_t size) noexcept nogil:
-    """Round up to huge pages and by up to a sixteenth, so that like results share blocks."""
-    cdef size_t unit = HUGE_PAGE
+    """Round up to pages and by up to a sixteenth, so that like results share blocks."""
+    cdef size_t unit = page_for(size)
     while unit <= size >> 5:
         unit <<= 1
     return (size + unit - 1) & ~(unit - 1)
 
 
-cdef inline Block* header_in(void* address) noexcept nogil:
-    return <Block*>((<uintptr_t>address + HUGE_PAGE - 1) & ~<uintptr_t>(HUGE_PAGE - 1))
+cdef inline size_t padded_size(Block block) noexcept nogil:
+    return block.size + page_for(block.size) + HEADER
+
+
+cdef inline Block* header_in(Block block) noexcept nogil:
+    cdef uintptr_t page = page_for(block.size)
+    return <Block*>((<uintptr_t>block.address + page - 1) & ~(page - 1))
 
 
 cdef inline Block block_of(void* data) noexcept nogil:
@@ -97,7 +115,7 @@ cdef inline Block block_of(void* data) noexcept nogil:
 
 
 cdef void discard(Block block) noexcept nogil:
-    default.free(default.ctx, block.address, block.size + 2 * HUGE_PAGE)
+    default.free(default.ctx, block.address, padded_size(block))
 
 
 cdef bint address_space_is_limited() noexcept nogil:
@@ -136,15 +154,15 @@ cdef void* allocate(void* context, size_t size) noexcept nogil:
             break
     unlock()
     if not block.address:
-        block.address = default.malloc(default.ctx, block.size + 2 * HUGE_PAGE)
+        block.address = default.malloc(default.ctx, padded_size(block))
     if not block.address:
         lock()
         empty_and_unlock()
-        block.address = default.malloc(default.ctx, block.size + 2 * HUGE_PAGE)
+        block.address = default.malloc(default.ctx, padded_size(block))
     if not block.address:
         return NULL
-    header_in(block.address)[0] = block
-    return <char*>header_in(block.address) + HEADER
+    header_in(block)[0] = block
+    return <char*>header_in(block) + HEADER
 
 
 cdef void* allocate_zeros(void* context, size_t count, size_t size) noexcept nogil:
@@ -167,8 +185,8 @@ cdef void release(void* context, void* data, size_t size) noexcept nogil:
     cdef Block block = block_of(data)
     cdef size_t allowed = 0 if address_space_is_limited() else capacity
     cdef bint keep = (
-        LARGE <= block.size <= allowed
-        and madvise(header_in(block.address), block.size, MADV_FREE) == 0
+        MEDIUM <= block.size <= allowed
+        and madvise(header_in(block), block.size, MADV_FREE) == 0
     )
     lock()
     shrink_to(allowed - block.size if keep else allowed)
@@ -206,6 +224,24 @@ def release_all():
     empty_and_unlock()
 
 
+@cython.final
+cdef class Batch:
+    """Within this context, results that come to `size` bytes in all count as one."""
+
+    cdef bint is_large, outer
+
+    def __cinit__(self, double size):
+        self.is_large = size >= LARGE
+
+    def __enter__(self):
+        global in_large_batch
+        self.outer, in_large_batch = in_large_batch, self.is_large
+
+    def __exit__(self, *exception):
+        global in_large_batch
+        in_large_batch = self.outer
+
+
 cpdef empty(tuple shape, dtype, axes=None):
     """A new array. `axes` lists its axes from the slowest; the default is C order."""
     cdef cnp.npy_intp extents[64]
@@ -227,7 +263,8 @@ cpdef empty(tuple shape, dtype, axes=None):
             size *= extents[axis] or 1
 
     previous = None
-    if LARGE <= size <= capacity and not address_space_is_limited():
+    cdef bint is_worth_keeping = size >= LARGE or (size >= MEDIUM and in_large_batch)
+    if is_worth_keeping and size <= capacity and not address_space_is_limited():
         previous = PyDataMem_SetHandler(handler_capsule)
     try:
         Py_INCREF(dtype)

@@ -227,19 +227,31 @@ def real_power(cnp.ndarray out not None, list inputs not None, base, exponent, b
 @cython.final
 @cython.no_gc
 cdef class ComplexPower(Power):
+    cdef int exponent  # if it is a scalar that `natural_complex_powers` takes
+
     cdef int compute(self, Sink run, const char* x, const char* y, Py_ssize_t count) noexcept nogil:
         cdef Buffer x_buffer, y_buffer
         x = converted(COMPLEX128, kind_at(self, BASE), x, count, &x_buffer)
+        if not y:
+            natural_complex_powers(run, <const double*>x, self.exponent, count)
+            return 0
         y = converted(COMPLEX128, kind_at(self, EXPONENT), y, count, &y_buffer)
         cdef int status = raised_events()  # by the tile before
         return status | complex_powers(<double*>run.data, <const double*>x, <const double*>y, count)
 
 
-def complex_power(cnp.ndarray out not None, list inputs not None):
-    """Write base ** exponent, and return the status. A third input is the mask."""
+def complex_power(cnp.ndarray out not None, list inputs not None, exponent):
+    """Write base ** exponent, and return the status. A third input is the mask.
+
+    `exponent` is the value of that input if it is a scalar, and otherwise None.
+    """
     cdef ComplexPower walk = ComplexPower.__new__(ComplexPower)
     walk.plan(out, inputs)
     walk.kind = COMPLEX128
+    if exponent and exponent.imag == 0 and 2 <= exponent.real < 100 and exponent.real % 1 == 0:
+        walk.exponent = int(exponent.real)
+        walk.scalar_exponent = walk.writes_once = True
+        return walk.go(capacity_for(size_of(COMPLEX128)), 0.3)
     return walk.go(COMPLEX_TILE, 3)
 
 

@@ -28,15 +28,15 @@ cdef inline Complex choose_complex(Words mask, Complex if_set, Complex otherwise
     )
 
 
+cdef inline Complex times(Complex a, Complex b) noexcept nogil:
+    return Complex(a.real * b.real - a.imag * b.imag, a.real * b.imag + a.imag * b.real)
+
+
 cdef inline Complex times_where(Words mask, Complex a, Complex b) noexcept nogil:
     """a * b where the mask is set, and a elsewhere, with no events from there."""
     cdef Complex one = Complex(splat(1), splat(0))
     cdef Complex left = choose_complex(mask, a, one), right = choose_complex(mask, b, one)
-    cdef Complex product = Complex(
-        left.real * right.real - left.imag * right.imag,
-        left.real * right.imag + left.imag * right.real,
-    )
-    return choose_complex(mask, product, a)
+    return choose_complex(mask, times(left, right), a)
 
 
 cdef inline Words exceeds(Doubles size, Doubles other) noexcept nogil:
@@ -193,6 +193,35 @@ cdef void general_complex_powers(
         unturned = equal(turn.hi, splat(0)) & equal(x.imag, splat(0))
         x.imag = choose(unturned, turn.hi, x.imag)  # keeps a zero's sign
         store_complex(powers, at, Complex(length * x.real, length * x.imag))
+
+
+cdef void natural_complex_powers(
+    Sink sink, const double* x, int n, Py_ssize_t count
+) noexcept nogil:
+    """The bits of `complex_powers`, for one whole exponent from 2 to 99."""
+    cdef Py_ssize_t block, at
+    cdef Complex base, power, one = Complex(splat(1), splat(0))
+    cdef Doubles first, second
+    cdef Words is_zero
+    cdef int bit
+    for block in range(blocks_in(count, LANES)):
+        at = 2 * block_start(block, count, LANES)
+        read_ahead(<const char*>(x + at), 2 * VECTOR_BYTES)
+        first, second = load(x + at), load(x + at + LANES)
+        base = Complex(even_lanes(first, second), odd_lanes(first, second))
+        is_zero = equal(base.real, splat(0)) & equal(base.imag, splat(0))
+        if n <= 3:
+            power = times(base, base) if n == 2 else times(base, times(base, base))
+        else:
+            power = times(one, base) if n & 1 else one
+            for bit in range(1, top_bit(n) + 1):
+                base = times(base, base)
+                if n >> bit & 1:
+                    power = times(power, base)
+        first = from_bits(bits(power.real) & ~is_zero)
+        second = from_bits(bits(power.imag) & ~is_zero)
+        emit(<double*>sink.data + at, even_lanes(first, second), sink.streams)
+        emit(<double*>sink.data + at + LANES, odd_lanes(first, second), sink.streams)
 
 
 cdef int unusual_complex_power(double* power, const double* x, const double* y) noexcept nogil:

@@ -47,6 +47,7 @@ cdef enum:
     CONTENTION_MEMORY = 50_000_000
     STALL = 500_000  # no thread is this late unless it has lost its core
     MOST_SAVINGS = 16_000_000  # pays for the odd stall that even an idle machine has
+    DEAREST_STALL = MOST_SAVINGS // 2  # one stall, however long, does not show busy cores
     RELAPSE = 100_000_000
     LONGEST_BACK_OFF = 500_000_000
 
@@ -165,8 +166,8 @@ cdef void account_for(int64_t lost) noexcept nogil:
         slow_starts += 1
         if slow_starts > FORGIVEN_SLOW_STARTS:
             serial_until, slow_starts = nanoseconds() + AFTER_SLOW_STARTS * lost, 0
-    elif lost <= savings:
-        savings -= lost
+    elif min(lost, <int64_t>DEAREST_STALL) <= savings:
+        savings -= min(lost, <int64_t>DEAREST_STALL)
     else:
         now, savings = nanoseconds(), 0
         factor = AFTER_A_RELAPSE if now - stall_ended < RELAPSE else AFTER_A_STALL

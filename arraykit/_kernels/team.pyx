@@ -202,13 +202,14 @@ cdef inline int64_t own_clock(const Progress* progress) noexcept nogil:
 cdef void take_chunks(Task task, Progress* progress, Py_ssize_t chunk, bint leads) noexcept nogil:
     """Work on `chunk`, then on unclaimed ones until they or the time run out."""
     cdef Py_ssize_t length = progress.items // progress.chunks
-    cdef Py_ssize_t longer = progress.items % progress.chunks
+    # The last chunks are the longer ones, since the last item may be only a remnant.
+    cdef Py_ssize_t shorter = progress.chunks - progress.items % progress.chunks
     cdef Py_ssize_t first, done = 0
     cdef int64_t started = own_clock(progress) if leads else 0
     cdef int status
     while chunk < progress.chunks:
-        first = chunk * length + min(chunk, longer)
-        status = work_in_default_state(task, first, first + length + (chunk < longer))
+        first = chunk * length + max(chunk - shorter, 0)
+        status = work_in_default_state(task, first, first + length + (chunk >= shorter))
         if status:
             atomic_or(&progress.status, status)
         done += 1

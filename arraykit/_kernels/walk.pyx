@@ -253,6 +253,7 @@ cdef class Walk(Task):
                 if axis == 0 and self.shape[0] > limit >= TILE_MULTIPLE:
                     # Equal parts leave no sliver at the end of each row.
                     parts = ceiling_ratio(self.shape[0], limit & -TILE_MULTIPLE)
+                    parts += parts & (self.rank == 1)  # an even number is shared evenly
                     limit = ceiling_ratio(self.shape[0], parts)
                     self.tile_shape[0] = (limit + TILE_MULTIPLE - 1) & -TILE_MULTIPLE
                 if axis + 1 < self.rank:

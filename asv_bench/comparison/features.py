@@ -39,7 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
     unread = _results_around_cache_size()
     first_uses = {case: unread[case] for case in options.matching(unread, arguments.rows)}
     libraries = options.installed(arguments.libraries)
-    results = measure(cases, libraries, arguments.budget)
+    results = measure(cases, libraries, arguments.budget, arguments.rounds)
 
     # These tables set arraykit against itself, or against NumPy alone.
     own_only = [*pairs, *pairs.values(), *first_uses.values()]
@@ -48,7 +48,7 @@ def run(arguments: argparse.Namespace) -> int:
     for library, workloads in [("arraykit", [*own_only, *first_uses]), ("numpy", [*first_uses])]:
         done = results.setdefault(library, {})
         if missing := [case for case in dict.fromkeys(workloads) if case.name not in done]:
-            done |= measure(missing, [library], arguments.budget)[library]
+            done |= measure(missing, [library], arguments.budget, arguments.rounds)[library]
 
     report.print_conditions(results)
     print(report.LEGEND)

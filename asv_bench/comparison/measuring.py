@@ -5,7 +5,7 @@ Idle thread pools spin, and would slow the library that is timed next.
 
 import multiprocessing
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
@@ -31,8 +31,29 @@ class Measurement:
 Results = dict[str, dict[str, Measurement]]  # by library, then by the workload's name
 
 
-def measure(workloads: Sequence[Workload], libraries: Iterable[str], budget: float) -> Results:
-    """Time every workload in every library, for about `budget` seconds each."""
+def measure(
+    workloads: Sequence[Workload], libraries: Sequence[str], budget: float, rounds: int = 1
+) -> Results:
+    """Time every workload in every library, for about `budget` seconds a round.
+
+    Each library keeps its best round. On a shared machine the cores' placement and bandwidth
+    change from minute to minute, which in one round favours the best of several peers.
+    """
+    all_rounds = [_one_round(workloads, libraries, budget) for _ in range(rounds)]
+    return {
+        library: {
+            name: min((results[library][name] for results in all_rounds), key=_failures_first)
+            for name in rows
+        }
+        for library, rows in all_rounds[0].items()
+    }
+
+
+def _failures_first(measurement: Measurement) -> float:
+    return measurement.seconds or 0
+
+
+def _one_round(workloads: Sequence[Workload], libraries: Sequence[str], budget: float) -> Results:
     results: Results = {}
     for library in libraries:
         print(f"timing {library}...", file=sys.stderr, flush=True)

@@ -51,6 +51,9 @@ def add_conditions(parser: argparse.ArgumentParser, budget: float) -> None:
     parser.add_argument("--threads", type=int, metavar="N", help="hold every library to N threads")
     parser.add_argument("--numpy-avx2", action="store_true", help="keep NumPy from using AVX-512")
     parser.add_argument(
+        "--rounds", type=int, default=1, metavar="N", help="time all N times, and keep the best"
+    )
+    parser.add_argument(
         "--budget",
         type=float,
         default=budget,

@@ -28,7 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
         if options.matching([ladder[at_small]], arguments.rows)
     ]
     workloads = [workload for ladder in ladders for workload in ladder]
-    results = measure(workloads, ["arraykit", "numpy"], arguments.budget)
+    results = measure(workloads, ["arraykit", "numpy"], arguments.budget, arguments.rounds)
 
     lines = []
     for ladder in ladders:

@@ -38,7 +38,9 @@ def run(arguments: argparse.Namespace) -> int:
     numbers = arguments.case or range(arguments.cases)
     drawn = (draw_workload(arguments.seed, number, arguments.max_mib * MI) for number in numbers)
     workloads = options.matching(options.runnable(drawn), arguments.rows)
-    results = measure(workloads, options.installed(arguments.libraries), arguments.budget)
+    results = measure(
+        workloads, options.installed(arguments.libraries), arguments.budget, arguments.rounds
+    )
 
     rows = [Row.of(workload.name, results) for workload in workloads]
     rows = sorted((row for row in rows if row.own_time), key=lambda row: row.over_best or math.inf)

@@ -36,7 +36,7 @@ def run(arguments: argparse.Namespace) -> int:
     workloads = [workload for family in chosen.values() for workload in family]
     saved = _load_peers(arguments.peers_from) if arguments.peers_from else {}
     libraries = [name for name in options.installed(arguments.libraries) if name not in saved]
-    results = measure(workloads, libraries, arguments.budget) | saved
+    results = measure(workloads, libraries, arguments.budget, arguments.rounds) | saved
     if arguments.save:
         arguments.save.write_text(json.dumps(results, default=asdict, indent=1))
 

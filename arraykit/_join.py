@@ -184,8 +184,9 @@ def _gather_pieces(
 
 
 def _store_number(target: Array, number: Any, casting: Casting) -> None:
-    np.asarray(number, np.result_type(target, number))  # older NumPy's `copyto` would wrap around
     np.copyto(target, number, casting)
+    if type(number) is int and target.dtype.kind in "iu":
+        target[()] = number  # which refuses one that does not fit, as older `copyto` does not
 
 
 def _holds_no_array(item: Any) -> bool:

@@ -1,6 +1,7 @@
 """The bounds of a range of dates or durations, as whole numbers of one unit."""
 
 import datetime
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -82,9 +83,14 @@ def _ticks_of(value: Any, common: DType, name: str) -> int:
     if np.isnat(value):
         raise ValueError(f"{name} must be a time, not NaT")
     if np.datetime_data(value.dtype)[0] == "generic":
-        return int(value.astype(np.int64))
-    in_unit = value.astype(value.dtype.kind + common.str[2:], casting="same_kind")
-    # NumPy wraps around silently. A month's first week may start in the month before.
-    if abs(int(in_unit.astype(value.dtype).astype(np.int64)) - int(value.astype(np.int64))) > 1:
-        raise OverflowError(f"{name} is {value}, which does not fit {common}")
-    return int(in_unit.astype(np.int64))
+        return _count(value)
+    with suppress(OverflowError):
+        in_unit = value.astype(value.dtype.kind + common.str[2:], casting="same_kind")
+        # Older NumPy wraps around silently. A month's first week may start in the month before.
+        if abs(_count(in_unit.astype(value.dtype)) - _count(value)) <= 1:
+            return _count(in_unit)
+    raise OverflowError(f"{name} is {value}, which does not fit {common}")
+
+
+def _count(time: Any) -> int:
+    return int(time.astype(np.int64))

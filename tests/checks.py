@@ -26,7 +26,7 @@ def assert_same(actual, expected):
     )
     assert actual.dtype == expected.dtype
     assert actual.shape == expected.shape
-    if actual.tobytes() == expected.tobytes():
+    if actual.ravel().tobytes() == expected.ravel().tobytes():
         return
     differs = (_bits(actual) != _bits(expected)).reshape(actual.size, -1).any(axis=1)
     wrong = np.flatnonzero(differs)

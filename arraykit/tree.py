@@ -149,18 +149,19 @@ def _kept_dtype(types: int, mean: bool) -> DType | None:
 
 
 def _sum_of_leaves(weights: list[float] | None, mean: bool, leaves: Sequence[Any]) -> Any:
+    tensors = Tensors()
     found = survey(leaves)
+    if not found.complete:
+        leaves = tensors.unwrap_each(leaves)
+        found = survey(leaves)
     if found.complete and not found.types & UNSUPPORTED:
         dtype = _kept_dtype(found.types, mean)
-        return np.asarray(_sum.sum_of(leaves, weights, dtype, None, False, False, False, mean))
-    tensors = Tensors()
-    leaves = tensors.unwrap_each(leaves)
-    # Labelled and lazy arrays are not converted, so stand-ins give their dtypes.
-    found = gather([np.empty(0, x.dtype) if hasattr(x, "chunks") else x for x in leaves])
-    function = _sum.mean_n if mean else _sum.add_n
-    result = function(
-        leaves, weights=weights, dtype=_kept_dtype(found.types, mean), broadcast=False
-    )
+        result = _sum.sum_of(leaves, weights, dtype, None, False, False, False, mean)
+    else:
+        # Labelled and lazy arrays are not converted, so stand-ins give their dtypes.
+        found = gather([np.empty(0, x.dtype) if hasattr(x, "chunks") else x for x in leaves])
+        dtype, function = _kept_dtype(found.types, mean), _sum.mean_n if mean else _sum.add_n
+        result = function(leaves, weights=weights, dtype=dtype, broadcast=False)
     return tensors.wrap(np.asarray(result) if isinstance(result, np.generic) else result)
 
 

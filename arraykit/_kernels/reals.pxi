@@ -84,9 +84,14 @@ cdef inline void write_vector(Kind kind, char* target, Doubles x, bint streams) 
 cdef inline void write_vectors(
     Kind kind, Sink sink, Py_ssize_t at, const Doubles* batch
 ) noexcept nogil:
+    cdef Py_ssize_t size = size_of(kind)
     cdef int v
-    for v in range(VECTORS):
-        write_vector(kind, sink.data + (at + v * LANES) * size_of(kind), batch[v], sink.streams)
+    if sink.streams:  # a branch between the vectors would keep their steps from interleaving
+        for v in range(VECTORS):
+            write_vector(kind, sink.data + (at + v * LANES) * size, batch[v], True)
+    else:
+        for v in range(VECTORS):
+            write_vector(kind, sink.data + (at + v * LANES) * size, batch[v], False)
 
 
 cdef inline void write_batch(

@@ -66,6 +66,6 @@ typedef fenv_t FloatState;
 #define reset_float_state() fesetenv(FE_DFL_ENV)
 static inline int raised_events(void) {
     int flags = fetestexcept(FE_ALL_EXCEPT);
-    return !!(flags & FE_DIVBYZERO) | !!(flags & FE_OVERFLOW) << 1 | !!(flags & FE_INVALID) << 3;
+    return (flags & FE_DIVBYZERO ? 1 : 0) | (flags & FE_OVERFLOW ? 2 : 0) | (flags & FE_INVALID ? 8 : 0);
 }
 #endif

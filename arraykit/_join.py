@@ -234,16 +234,20 @@ def _join(
     return target if out is None else out
 
 
+def _are_runs(pieces: list[Array]) -> bool:
+    return all(piece.ndim == 1 or piece.flags.c_contiguous for piece in pieces)
+
+
 def _join_flattened(target: Array, found: Survey, edges: Array, fatal: int) -> int:
     """Copy each piece in C order to its part of a vector, and return the status."""
-    if found.flat:
+    if found.flat or _are_runs(found.arrays):
         return kernels.join(target, found.arrays, edges, 0, FLATTENED, fatal)
     status = 0
     for first in range(0, len(found.arrays), _PIECES_AT_ONCE):
         pieces = found.arrays[first : first + _PIECES_AT_ONCE]
         bounds = edges[first : first + _PIECES_AT_ONCE + 1]
         pieces = [piece.ravel() if piece.size <= _SMALL_PIECE else piece for piece in pieces]
-        if all([piece.ndim == 1 or piece.flags.c_contiguous for piece in pieces]):  # noqa: C419
+        if _are_runs(pieces):
             part = target[bounds[0] : bounds[-1]]
             status |= kernels.join(part, pieces, bounds - bounds[0], 0, FLATTENED, fatal)
             continue
@@ -269,7 +273,7 @@ def _kernel_dtype(found: Survey, dtype: Any, out: Any, casting: Casting) -> DTyp
     wanted = chosen if out is None else out.dtype
     allowed = wanted
     for index, piece in enumerate(found.arrays if casting != "unsafe" else ()):
-        if piece.dtype is not allowed:
+        if piece.dtype is not allowed and piece.dtype != allowed:
             allowed = piece.dtype
             if not np.can_cast(allowed, wanted, casting):
                 raise TypeError(

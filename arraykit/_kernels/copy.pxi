@@ -233,6 +233,12 @@ cdef void transpose_strip(Plane target, const char** columns, Py_ssize_t rows) n
         transpose_squares(target, columns, rows, 8, 1)
 
 
+cdef inline bint is_worth_transposing(
+    Py_ssize_t rows, Py_ssize_t columns, Py_ssize_t size
+) noexcept nogil:
+    return rows > MOST_INTERLEAVED and min(rows, columns) * size >= STRIP
+
+
 cdef void copy_plane(
     Plane target, Plane source, Py_ssize_t rows, Py_ssize_t columns, Py_ssize_t size
 ) noexcept nogil:
@@ -245,7 +251,7 @@ cdef void copy_plane(
         for i in range(columns):
             sources[i] = source.data + i * source.column
         interleave(target.data, sources, columns, rows, size)
-    elif crosswise and source.column and size <= 8 and min(rows, columns) * size >= STRIP:
+    elif crosswise and source.column and size <= 8 and is_worth_transposing(rows, columns, size):
         side = STRIP // size
         for strip in range(blocks_in(columns, side)):
             first = block_start(strip, columns, side)

@@ -38,6 +38,7 @@ cdef void copy_selected(
 cdef class Power(Walk):
     cdef Kind kind  # in which `compute` writes
     cdef bint writes_once  # `compute` does not read its run back, so it can stream
+    cdef bint reads_once  # nor does it return to its inputs, so it can work in place
     cdef bint scalar_base, scalar_exponent  # then `compute` needs no run of it
 
     cdef int visit(self, const Tile* tile) noexcept nogil:
@@ -51,7 +52,9 @@ cdef class Power(Walk):
         if self.count > MASK:
             return self.visit_selected(tile, x, &x_buffer, y, &y_buffer)
         cdef Sink run = Sink(destination(self, tile, self.kind, &buffer), False)
-        if self.writes_once:
+        if self.reads_once:
+            run = one_pass_sink(self, tile, self.kind, &buffer)
+        elif self.writes_once:
             run = sink_for(self, tile, self.kind, &buffer)
         cdef int status = self.compute(run, x, y, run_length(tile))
         if not status & self.fatal:
@@ -218,6 +221,9 @@ def real_power(cnp.ndarray out not None, list inputs not None, base, exponent, b
         make_tables(&tables, walk.exponent.scalar)
         walk.tables = &tables
     walk.writes_once = True
+    walk.reads_once = (
+        walk.method == ONE_OPERATION or (walk.method == MULTIPLICATION and not walk.precise)
+    )
     cdef Py_ssize_t capacity = capacity_for(max(walk.widest, size_of(walk.kind)))
     if walk.count <= MASK and walk.kind == kind_at(walk, BASE) == kind_at(walk, OUT):
         capacity = walk.lengthen(capacity, BASE)
@@ -250,7 +256,7 @@ def complex_power(cnp.ndarray out not None, list inputs not None, exponent):
     walk.kind = COMPLEX128
     if exponent and exponent.imag == 0 and 2 <= exponent.real < 100 and exponent.real % 1 == 0:
         walk.exponent = int(exponent.real)
-        walk.scalar_exponent = walk.writes_once = True
+        walk.scalar_exponent = walk.reads_once = True
         return walk.go(capacity_for(size_of(COMPLEX128)), 0.3)
     return walk.go(COMPLEX_TILE, 3)
 

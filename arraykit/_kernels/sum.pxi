@@ -130,14 +130,6 @@ cdef class Sum(Walk):
     ) noexcept nogil:
         return 0
 
-    cdef inline Sink last_sink(self, const Tile* tile, Kind kind, Buffer* buffer) noexcept nogil:
-        """In place is safe for whole blocks: each is read before it is written, and only once."""
-        cdef const Operand* out = &self.table.operands[OUT]
-        if self.in_place and not self.dry and out.direct and out.kind == kind != INT128:
-            if tile.size % BLOCK == 0:
-                return Sink(box_of(self, OUT, tile.origin).data, False)
-        return sink_for(self, tile, kind, buffer)
-
     cdef int finish(
         self, const Term* terms, int count, const Tile* tile, Buffer* buffer
     ) noexcept nogil:

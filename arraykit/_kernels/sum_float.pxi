@@ -76,7 +76,7 @@ cdef class FloatSum(Sum):
         cdef Py_ssize_t length = run_length(tile)
         cdef Kind result = kind_at(self, OUT)
         cdef Kind kind = FLOAT64 if is_integer(result) else result
-        cdef Sink total = self.last_sink(tile, kind, buffer)
+        cdef Sink total = one_pass_sink(self, tile, kind, buffer)
         cdef int status = 0
         self.add_parts(terms, count, length, self.divisor, kind, total)
         if is_integer(result):

@@ -2,7 +2,8 @@
 #
 # Data that is such a run already is used where it lies; the rest goes through a buffer. A tile
 # shorter than BLOCK is padded with copies of its first element, which raise no events of their
-# own. The memory that a kernel writes is never one of its inputs, so it may redo an element.
+# own. Unless it asks for that, a kernel never writes to one of its inputs, so it may redo
+# an element.
 
 cdef inline Py_ssize_t run_length(const Tile* tile) noexcept nogil:
     return max(tile.size, <Py_ssize_t>BLOCK)
@@ -100,6 +101,20 @@ cdef inline Sink sink_for(Walk walk, const Tile* tile, Kind kind, Buffer* buffer
         if <uintptr_t>data % CACHE_LINE == 0:
             return Sink(data, True)
     return Sink(destination(walk, tile, kind, buffer), False)
+
+
+cdef inline Sink one_pass_sink(
+    Walk walk, const Tile* tile, Kind kind, Buffer* buffer
+) noexcept nogil:
+    """As `sink_for`, for a kernel that reads each block once and before it writes that block.
+
+    Where no blocks overlap, such a kernel may write over its input.
+    """
+    cdef const Operand* out = &walk.table.operands[OUT]
+    if walk.in_place and not walk.dry and out.direct and out.kind == kind != INT128:
+        if tile.size % BLOCK == 0:
+            return Sink(box_of(walk, OUT, tile.origin).data, False)
+    return sink_for(walk, tile, kind, buffer)
 
 
 cdef void put(Walk walk, const Tile* tile, Kind kind, const char* run) noexcept nogil:

@@ -16,9 +16,9 @@ def _cache_capacity() -> int:
 cache_capacity = _cache_capacity()
 memory.set_capacity(cache_capacity)
 
-# Once a call moves more than this, the start of its result has left the processor's cache by the
-# time the caller reads it, so nothing is lost by not putting it there.
-streaming_threshold = _limits.largest_cache() or _USUAL_CPU_CACHE
+# Once a call moves more than this, most of its result has left the processor's cache by the time
+# the caller reads it, so nothing is lost by not putting it there.
+streaming_threshold = (_limits.largest_cache() or _USUAL_CPU_CACHE) * 3 // 2
 walk.stream_from(streaming_threshold)
 
 

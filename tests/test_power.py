@@ -58,7 +58,7 @@ def checked_powers(dtype):
         if dtype.kind != "c":
             bases = np.abs(bases)
             bases[:5], exponents[3:8] = [0, -2, np.inf, np.nan, -3], [0, 3, np.nan, np.inf, -1]
-        pairs = [(bases, exponents), (bases, 2.2), (bases, 3), (10.0, exponents)]
+        pairs = [(bases, exponents), (bases, 2.2), (bases, 2), (bases, 3), (10.0, exponents)]
     triples = [(x, y, ak.power(x, y)) for x, y in pairs]
     for base, exponent, result in triples:
         assert result.dtype == power_dtype(dtype, dtype)
@@ -116,7 +116,7 @@ def test_broadcast_operands_give_the_bits_of_full_arrays(dtype):
 
 @np.errstate(all="ignore")
 @each_dtype([*INTEGERS, *FLOATS, *COMPLEXES])
-@pytest.mark.parametrize("size", [67, THREADED // 3])
+@pytest.mark.parametrize("size", [67, 128, THREADED // 3])
 def test_in_place(dtype, size):
     for *operands, expected in selections(dtype, size):
         for target in [i for i, x in enumerate(operands) if np.ndim(x)]:

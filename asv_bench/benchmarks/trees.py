@@ -33,6 +33,20 @@ def _resnet50_state(dtype: str) -> Tree:
     return state | {"fc.weight": Array((1000, channels), dtype), "fc.bias": Array((1000,), dtype)}
 
 
+def _gpt2_state(dtype: str) -> Tree:
+    """The 148 leaves of the smallest GPT-2: 124 M floats."""
+    width = 768
+    layers = {"attention": (1, 3), "projection": (1, 1), "up": (1, 4), "down": (4, 1)}
+    shapes = {"tokens": (50257, width), "positions": (1024, width)}
+    for block in range(12):
+        for name, (inputs, outputs) in layers.items():
+            shapes[f"{block}.{name}.weight"] = (inputs * width, outputs * width)
+            shapes[f"{block}.{name}.bias"] = (outputs * width,)
+    for norm in range(25):
+        shapes |= {f"norm{norm}.weight": (width,), f"norm{norm}.bias": (width,)}
+    return {name: Array(shape, dtype) for name, shape in shapes.items()}
+
+
 def _weighted_mean(label: str, count: int, state: Tree, **traits: bool) -> Workload:
     name = f"tree.mean_n weighted {count} x {label}"
     options = {"weights": weights_for(count)}
@@ -66,18 +80,21 @@ MODEL_MEAN = _weighted_mean("ResNet-50 f32", 16, _RESNET)
 FLAT_MEAN = sums.weighted_mean(
     "mean_n weighted 16 x ResNet-50 f32, laid flat", 16, sum(leaf.size for leaf in _RESNET.values())
 )
-_MERGE = _weighted_mean("ResNet-50 bf16 tensors", 4, _resnet50_state("bfloat16"), tensors=True)
+_MERGES = [
+    _weighted_mean(f"{model} bf16 tensors", 4, state("bfloat16"), tensors=True)
+    for model, state in [("ResNet-50", _resnet50_state), ("GPT-2", _gpt2_state)]
+]
 
 # arraykit's side of these is in FEATURES already; only the peers' code differs.
 AGAINST_PLAIN_LOOPS = [
     replace(workload, name=f"{workload.name}, peers' plain loop", plain_loop=True)
-    for workload in (MODEL_MEAN, _MERGE)
+    for workload in (MODEL_MEAN, *_MERGES)
 ]
 
 FEATURES = [
     MODEL_MEAN,
     FLAT_MEAN,
-    _MERGE,
+    *_MERGES,
     _weighted_mean("ResNet-50 f32 from a generator", 4, _RESNET, stream=True),
     Workload("tree.add_n 4 x ResNet-50 f32", "tree.add_n", ([_RESNET] * 4,)),
     Workload("tree.stack 256 observations", "tree.stack", ([_OBSERVATION] * 256,)),

@@ -28,7 +28,6 @@ SCALAR_EXPONENTS = {
     "large": [255, 1000, 1025, -4097, 12345.678, 2**24 + 1, -1e9, 1e15],
 }
 SCALAR_BASES = [2.0, 10.0, math.e, 0.5, 0.1, 0.999, 1 + 2**-30, 3, 1e30, 1e-300, 5e-324]
-EXPONENTS_FOR_EVERY_BASE = [0.5, 2, -1, 3, 2.2, -0.3, 41.7]
 
 
 class Worst(NamedTuple):
@@ -181,16 +180,20 @@ def survey(samples, all_float32):
             yield dtype.name, region, worst_in_region(dtype, region, samples)
         if dtype.itemsize == 2:
             yield dtype.name, "every base", worst_of_every_16_bit_base(dtype)
-    if all_float32:
-        for exponent in EXPONENTS_FOR_EVERY_BASE:
-            yield "float32", f"every base ** {exponent}", worst_of_every_float32_base(exponent)
+    for exponent in all_float32:
+        yield "float32", f"every base ** {exponent}", worst_of_every_float32_base(exponent)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--samples", type=int, default=20_000, help="inputs in each draw")
     parser.add_argument(
-        "--all-float32", action="store_true", help="also try every float32 base (minutes each)"
+        "--all-float32",
+        type=float,
+        nargs="+",
+        default=[],
+        metavar="EXPONENT",
+        help="also try every float32 base to these powers (minutes each)",
     )
     options = parser.parse_args()
     overall = {}

@@ -351,3 +351,12 @@ def test_many_columns_are_woven_together(dtype, width):
             ak.concatenate(pieces, 1, room[:rows])
             assert_same(room[:rows], np.concatenate(pieces, 1))
             assert not room[rows:].any()
+
+
+@each_dtype(["u1", "f4", "c16"])
+@pytest.mark.parametrize("widths", [(200, 150), (700, 0, 3, 40), (5000, 4000)], ids=str)
+def test_wide_pieces_along_an_inner_axis(dtype, widths):
+    for inner in [(), (2,)]:
+        pieces = [sample((70, width, *inner), dtype, width) for width in widths]
+        pieces[0] = pieces[0][::-1]
+        assert_same(ak.concatenate(pieces, 1), np.concatenate(pieces, 1))

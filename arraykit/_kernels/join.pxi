@@ -18,7 +18,7 @@ cdef void round_to_float32(
 @cython.no_gc
 cdef class Join(Walk):
     cdef const int64_t* boundaries  # acquiring a memoryview would cost a small join a tenth more
-    cdef bint has_columns
+    cdef bint has_columns, has_long_rows
 
     cdef inline Py_ssize_t start_of(self, Py_ssize_t piece) noexcept nogil:
         return self.boundaries[piece] * self.seam_scale
@@ -39,6 +39,19 @@ cdef class Join(Walk):
                 return False
         return True
 
+    cdef bint pieces_are_long_rows(self) noexcept:
+        """Whether a tile holds whole rows, made of plain runs of over two cache lines each."""
+        cdef Py_ssize_t itemsize = self.table.operands[OUT].itemsize, piece
+        cdef Py_ssize_t row = self.shape[0] * itemsize
+        if self.rank != 2 or self.seam != 0:
+            return False
+        if not 2 * CACHE_LINE * (self.count - 1) < row <= <Py_ssize_t>sizeof(Buffer):
+            return False
+        for piece in range(1, self.count):
+            if not self.is_native(piece) or self.table.strides[piece, 0] != itemsize:
+                return False
+        return True
+
     cdef inline bint is_native(self, Py_ssize_t index) noexcept nogil:
         return kind_at(self, index) == kind_at(self, OUT) and not self.table.operands[index].swapped
 
@@ -50,10 +63,26 @@ cdef class Join(Walk):
         cdef Kind kind = kind_at(self, OUT)
         cdef char* run = destination(self, tile, kind, &buffer)
         cdef int status = 0
-        if not (self.has_columns and self.weave(tile, run)):
+        if self.has_long_rows and tile.extent[0] == self.shape[0]:
+            self.copy_rows(tile, run)
+        elif not (self.has_columns and self.weave(tile, run)):
             status = self.assemble(tile, &run)
         put(self, tile, kind, run)
         return status
+
+    cdef void copy_rows(self, const Tile* tile, char* run) noexcept nogil:
+        """Write whole rows in order, which the processor foresees; a piece at a time it cannot."""
+        cdef Py_ssize_t scale = self.seam_scale * self.table.operands[OUT].itemsize
+        cdef Py_ssize_t row, piece, size
+        cdef const char* source
+        for row in range(tile.origin[1], tile.origin[1] + tile.extent[1]):
+            for piece in range(1, self.count):
+                size = (self.boundaries[piece] - self.boundaries[piece - 1]) * scale
+                source = <char*>self.table.operands[piece].address
+                source += row * self.table.strides[piece, 1]
+                read_ahead(source, min(size, <Py_ssize_t>WORTH_A_COPY))
+                copy_bytes(run, source, size)
+                run += size
 
     cdef bint weave(self, const Tile* tile, char* run) noexcept nogil:
         """Copy pieces that are columns several at a time, if the tile's shape allows that."""
@@ -164,12 +193,14 @@ def join(
         return 0
     walk.boundaries = <const int64_t*>boundaries.data
     walk.has_columns = walk.pieces_are_columns()
+    walk.has_long_rows = walk.pieces_are_long_rows()
 
     # Where pieces are narrow, a tile takes several rows of each rather than one row of more.
     cdef Py_ssize_t capacity = capacity_for(walk.widest), rows = 1, parts = len(pieces)
     if walk.seam == 0 and walk.rank > 1:
         rows = WORTH_A_COPY * len(pieces) // (walk.shape[0] * walk.widest)
         rows = max(1, min(rows, walk.shape[1], <Py_ssize_t>MOST_ROWS))
+        rows = 1 if walk.has_long_rows else rows
         parts *= walk.size // walk.shape[0]
     # Handing the descriptions of tiny pieces to another core costs more than copying them.
     walk.stays_serial = walk.bytes_moved < WORTH_A_COPY * len(pieces)

@@ -15,7 +15,7 @@ Array = NDArray[Any]
 Shape = tuple[int, ...]
 Names = Sequence[str] | int  # of the operands, or the number of the first
 
-_NUMBERS = frozenset({bool, int, float, complex})
+NUMBERS = frozenset({bool, int, float, complex})
 _DEEPEST_LIST = 64
 _STREAMS = frozenset({GeneratorType, map, type(iter([]))})
 _HOLDERS: tuple[type[Iterable[Any]], ...] = (list, tuple, deque, type({}.values()))
@@ -55,7 +55,7 @@ def refuse_if_special(value: Any, name: str) -> None:
 def _refuse_special_items(items: Sequence[Any], name: str, depth: int = 0) -> None:
     if depth > _DEEPEST_LIST:
         raise ValueError(f"{name} is nested more than {_DEEPEST_LIST} deep")
-    if not _NUMBERS.issuperset(map(type, items)):
+    if not NUMBERS.issuperset(map(type, items)):
         for item in items:
             if isinstance(item, (list, tuple)):
                 _refuse_special_items(item, name, depth + 1)
@@ -82,7 +82,7 @@ def gather(items: Sequence[Any], names: Names = 0) -> Survey:
     if not found.complete:
         found = survey(
             [
-                item if type(item) in _NUMBERS else as_array(item, name_of(index, names))
+                item if type(item) in NUMBERS else as_array(item, name_of(index, names))
                 for index, item in enumerate(items)
             ]
         )

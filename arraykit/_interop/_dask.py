@@ -10,11 +10,9 @@ from dask.array.utils import meta_from_array
 
 import arraykit
 from arraykit._offsets import boundaries_along
-from arraykit._operands import Shape, as_array, broadcast_shape
+from arraykit._operands import NUMBERS, Shape, as_array, broadcast_shape
 from arraykit._sum import equal_shape, nonempty
 from arraykit._weights import weight_list
-
-_NUMBERS = (bool, int, float, complex)
 
 
 def _apply(name: str, options: dict[str, Any], *operands: Any) -> Any:
@@ -36,7 +34,7 @@ def _held(operands: Iterable[Any]) -> list[Any]:
     streamed = not isinstance(operands, list)
     held = []
     for index, operand in enumerate(operands):
-        if type(operand) in _NUMBERS or isinstance(operand, da.Array):
+        if type(operand) in NUMBERS or isinstance(operand, da.Array):
             held.append(operand)
         else:  # a reader may reuse its buffer
             array = as_array(operand, f"operand {index}")
@@ -46,7 +44,7 @@ def _held(operands: Iterable[Any]) -> list[Any]:
 
 def _stand_in(operand: Any) -> Any:
     """What promotes and is refused as the operand is, without any elements."""
-    return operand if type(operand) in _NUMBERS else meta_from_array(operand, ndim=1)
+    return operand if type(operand) in NUMBERS else meta_from_array(operand, ndim=1)
 
 
 def _check_shapes(shapes: list[Shape], broadcasts: bool) -> None:
@@ -73,7 +71,7 @@ def _elementwise(name: str, operands: list[Any], options: dict[str, Any]) -> Any
     _check_shapes([np.shape(operand) for operand in operands], options.pop("broadcast", True))
 
     # Python numbers go round Dask, which would give them a dtype.
-    numbers = {i: operand for i, operand in enumerate(operands) if type(operand) in _NUMBERS}
+    numbers = {i: operand for i, operand in enumerate(operands) if type(operand) in NUMBERS}
     arrays = [da.asarray(operand) for i, operand in enumerate(operands) if i not in numbers]
     if not arrays:  # all were empty, and skipped
         return da.asarray(_apply(name, options, *operands))

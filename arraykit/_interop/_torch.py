@@ -12,8 +12,7 @@ from arraykit._dtypes import COMPLEX, NAMES, DType, dtype_named, level_of, unsup
 from arraykit._kernels.arrays import near
 from arraykit._kernels.dlpack import borrow
 from arraykit._memo import memoised
-
-_NUMBERS = (int, float)
+from arraykit._operands import NUMBERS
 
 
 @memoised
@@ -92,7 +91,7 @@ class Tensors:
         torch = sys.modules.get("torch")
         views = []
         for value in values if torch is not None else ():
-            view = value if type(value) in _NUMBERS else _borrowed(torch, value)
+            view = value if type(value) in NUMBERS else _borrowed(torch, value)
             if view is None:
                 break
             self.seen |= view is not value

@@ -65,12 +65,14 @@ cdef class Sum(Walk):
     cdef bint has_narrow_inputs(self) noexcept:
         cdef Kind kind = kind_at(self, 1)
         cdef Py_ssize_t index
+        if not 2 < self.count <= MOST_NARROW:
+            return False
         if not (kind <= UINT16 and size_of(kind) < size_of(self.kind)):
             return False
         for index in range(1, self.count):
             if kind_at(self, index) != kind or self.table.operands[index].weight != 1:
                 return False
-        return 2 < self.count <= MOST_NARROW
+        return True
 
     cdef int add_up(self, double cost_of_term, bint converts) except -1:
         self.adds_narrow = self.has_narrow_inputs()
@@ -90,13 +92,14 @@ cdef class Sum(Walk):
         cdef Term terms[MOST_TERMS]
         cdef Py_ssize_t index, length = run_length(tile)
         cdef int count = 0, used = 0, turn = 0, status = 0
+        cdef bint has_total = False  # the first term is the sum of the groups before
         cdef const char* fetched
         cdef double weight
         cdef Kind kind
         for index in range(1, self.count):
-            if count == GROUP + (count < index - 1) or used >= GATHER_BUFFERS:
+            if count == GROUP + has_total or used >= GATHER_BUFFERS:
                 status |= self.fold(terms, count, length, &totals[turn])
-                count, used, turn = 1, 0, 1 - turn
+                count, used, turn, has_total = 1, 0, 1 - turn, True
             fetched = fetch(self, index, tile, &gathered[used])
             used += fetched == gathered[used].bytes
             kind, weight = kind_at(self, index), self.table.operands[index].weight

@@ -1,14 +1,20 @@
 """Check and time workloads, each library in a process of its own.
 
-Idle thread pools spin, and would slow the library that is timed next.
+The libraries take turns on one workload before any goes on to the next. On a shared machine the
+cores' placement and bandwidth change from minute to minute, and would otherwise decide a ratio.
 """
 
 import multiprocessing
+import os
+import signal
+import statistics
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from dataclasses import dataclass
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -18,6 +24,8 @@ from . import heap
 from .checking import WrongResult, arrays_of, check
 from .peers import peer_calls
 from .timing import median_seconds
+
+_OUT_OF_THE_RACE = 3  # times the best peer's first turn
 
 
 @dataclass(frozen=True)
@@ -34,44 +42,72 @@ Results = dict[str, dict[str, Measurement]]  # by library, then by the workload'
 def measure(
     workloads: Sequence[Workload], libraries: Sequence[str], budget: float, rounds: int = 1
 ) -> Results:
-    """Time every workload in every library, for about `budget` seconds a round.
-
-    Each library keeps its best round. On a shared machine the cores' placement and bandwidth
-    change from minute to minute, which in one round favours the best of several peers.
-    """
-    all_rounds = [_one_round(workloads, libraries, budget) for _ in range(rounds)]
-    return {
-        library: {
-            name: min((results[library][name] for results in all_rounds), key=_failures_first)
-            for name in rows
-        }
-        for library, rows in all_rounds[0].items()
-    }
-
-
-def _failures_first(measurement: Measurement) -> float:
-    return measurement.seconds or 0
-
-
-def _one_round(workloads: Sequence[Workload], libraries: Sequence[str], budget: float) -> Results:
-    results: Results = {}
-    for library in libraries:
-        print(f"timing {library}...", file=sys.stderr, flush=True)
-        done = results[library] = {}
-        while pending := [workload for workload in workloads if workload.name not in done]:
-            context = multiprocessing.get_context("spawn")
-            with ProcessPoolExecutor(1, context) as process:
-                for workload in pending:
-                    try:
-                        task = process.submit(_measure_one, library, workload, budget)
-                        done[workload.name] = task.result()
-                    except BrokenProcessPool:
-                        done[workload.name] = Measurement(problem="crashed", failed=True)
-                        break
+    """Time every workload in every library: the median of `rounds` turns of `budget` seconds."""
+    results: Results = {library: {} for library in libraries}
+    with ExitStack() as stack:
+        workers = {library: stack.enter_context(closing(_Worker())) for library in libraries}
+        for workload in workloads:
+            print(f"timing {workload.name}...", file=sys.stderr, flush=True)
+            for library, measurement in _take_turns(workers, workload, budget, rounds).items():
+                results[library][workload.name] = measurement
     return results
 
 
-def _measure_one(library: str, workload: Workload, budget: float) -> Measurement:
+class _Worker:
+    """A process that is stopped between its turns, because idle thread pools spin."""
+
+    def __init__(self) -> None:
+        self._start()
+
+    def _start(self) -> None:
+        self._pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+        self._pid = self._pool.submit(os.getpid).result()
+
+    def run(self, function: Callable[..., Measurement], *arguments: Any) -> Measurement:
+        os.kill(self._pid, signal.SIGCONT)
+        try:
+            return self._pool.submit(function, *arguments).result()
+        except BrokenProcessPool:
+            self._start()
+            return Measurement(problem="crashed", failed=True)
+        finally:
+            os.kill(self._pid, signal.SIGSTOP)
+
+    def close(self) -> None:
+        os.kill(self._pid, signal.SIGCONT)
+        self._pool.shutdown()
+
+
+def _take_turns(
+    workers: dict[str, _Worker], workload: Workload, budget: float, rounds: int
+) -> dict[str, Measurement]:
+    outcomes = {name: worker.run(_prepare, name, workload) for name, worker in workers.items()}
+    racing = [name for name in workers if not outcomes[name].problem]
+    times: dict[str, list[float]] = {name: [] for name in racing}
+    for _ in range(rounds):
+        for name in racing:
+            turn = workers[name].run(_time, budget)
+            if turn.problem:
+                outcomes[name] = turn
+                del times[name]
+            else:
+                times[name].append(turn.seconds)
+        best = min((times[name][0] for name in times if name != "arraykit"), default=0)
+        racing = [
+            name
+            for name in times
+            if name in ("arraykit", "numpy") or times[name][0] < _OUT_OF_THE_RACE * best
+        ]
+    for name, turns in times.items():
+        outcomes[name] = replace(outcomes[name], seconds=statistics.median(turns))
+    return outcomes
+
+
+_prepared: list[tuple[Call, Call | None]] = []  # in a worker: each way to do the job, and its undo
+
+
+def _prepare(library: str, workload: Workload) -> Measurement:
+    _prepared.clear()
     if workload.tensors and library not in ("arraykit", "torch"):
         return Measurement(problem="the operands are tensors")
     np.seterr(all="ignore")
@@ -95,14 +131,14 @@ def _measure_one(library: str, workload: Workload, budget: float) -> Measurement
         message = str(error).strip().partition("\n")[0]
         return Measurement(problem=f"{type(error).__name__}: {message}", failed=failed)
 
-    result_bytes = sum(array.nbytes for array in expected)
-    del expected
     restore = inputs.restore if workload.in_place else None
-    if workload.then_read:
-        calls = [_with_read(call) for call in calls]
+    _prepared.extend((_with_read(call) if workload.then_read else call, restore) for call in calls)
+    return Measurement(result_bytes=sum(array.nbytes for array in expected))
+
+
+def _time(budget: float) -> Measurement:
     with heap.steady():
-        seconds = min(median_seconds(call, budget, restore) for call in calls)
-    return Measurement(seconds, result_bytes)
+        return Measurement(min(median_seconds(call, budget, undo) for call, undo in _prepared))
 
 
 def _with_read(call: Call) -> Call:

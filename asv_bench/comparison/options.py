@@ -51,14 +51,14 @@ def add_conditions(parser: argparse.ArgumentParser, budget: float) -> None:
     parser.add_argument("--threads", type=int, metavar="N", help="hold every library to N threads")
     parser.add_argument("--numpy-avx2", action="store_true", help="keep NumPy from using AVX-512")
     parser.add_argument(
-        "--rounds", type=int, default=1, metavar="N", help="time all N times, and keep the best"
+        "--rounds", type=int, default=3, metavar="N", help="turns on a row (default: %(default)s)"
     )
     parser.add_argument(
         "--budget",
         type=float,
         default=budget,
         metavar="SECONDS",
-        help="time spent on each measurement (default: %(default)s)",
+        help="time spent on each turn (default: %(default)s)",
     )
 
 

@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     options.add_filter(parser)
     options.add_libraries(parser, ["arraykit", "numpy", "torch"])
-    options.add_conditions(parser, budget=0.06)
+    options.add_conditions(parser, budget=0.03)
 
 
 def run(arguments: argparse.Namespace) -> int:

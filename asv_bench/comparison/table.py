@@ -4,15 +4,13 @@ Memory-bound rows also get their share of the bandwidth measured in the same run
 """
 
 import argparse
-import json
-from dataclasses import asdict
 from pathlib import Path
 
 from benchmarks import joins, power, ranges, sums
 from benchmarks.workload import Workload
 
 from . import machine, options, report
-from .measuring import Measurement, Results, measure
+from .measuring import Measurement, measure
 from .report import Row, geometric_mean, microseconds, print_table, ratio
 
 FAMILIES = {"sums": sums.TABLE, "power": power.TABLE, "ranges": ranges.TABLE, "joins": joins.TABLE}
@@ -21,11 +19,7 @@ FAMILIES = {"sums": sums.TABLE, "power": power.TABLE, "ranges": ranges.TABLE, "j
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_filter(parser)
     options.add_libraries(parser, list(options.LABELS))
-    options.add_conditions(parser, budget=0.3)
-    parser.add_argument("--save", type=Path, metavar="FILE", help="write the times as JSON")
-    parser.add_argument(
-        "--peers-from", type=Path, metavar="FILE", help="take the peers in a saved file from there"
-    )
+    options.add_conditions(parser, budget=0.15)
     parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the ratios (.svg or .png)")
     parser.add_argument("--all-times", action="store_true", help="also list every peer's time")
 
@@ -34,11 +28,8 @@ def run(arguments: argparse.Namespace) -> int:
     options.apply_conditions(arguments)
     chosen = {name: options.matching(rows, arguments.rows) for name, rows in FAMILIES.items()}
     workloads = [workload for family in chosen.values() for workload in family]
-    saved = _load_peers(arguments.peers_from) if arguments.peers_from else {}
-    libraries = [name for name in options.installed(arguments.libraries) if name not in saved]
-    results = measure(workloads, libraries, arguments.budget, arguments.rounds) | saved
-    if arguments.save:
-        arguments.save.write_text(json.dumps(results, default=asdict, indent=1))
+    libraries = options.installed(arguments.libraries)
+    results = measure(workloads, libraries, arguments.budget, arguments.rounds)
 
     families = {
         name: [Row.of(workload.name, results) for workload in family]
@@ -47,7 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
     }
     rows = [row for family in families.values() for row in family]
     report.print_conditions(results)
-    print(report.LEGEND + (" Peers' times are from an earlier run." if saved else ""))
+    print(report.LEGEND)
     print_table("Side by side", report.HEADER, [row.cells() for row in rows])
     _print_means(families | {"all rows": rows})
     _print_memory_bound(workloads, results.get("arraykit", {}))
@@ -62,14 +53,6 @@ def run(arguments: argparse.Namespace) -> int:
 
         draw_ratios(families, arguments.chart)
     return report.print_failures(results)
-
-
-def _load_peers(path: Path) -> Results:
-    return {
-        library: {name: Measurement(**fields) for name, fields in rows.items()}
-        for library, rows in json.loads(path.read_text()).items()
-        if library != "arraykit"
-    }
 
 
 def _print_means(groups: dict[str, list[Row]]) -> None:

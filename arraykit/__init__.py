@@ -12,6 +12,9 @@ if _find_spec("arraykit._version") is None:
 from arraykit._threads import get_num_threads, num_threads, set_num_threads
 
 # isort: split
+from arraykit import _dispatch  # noqa: F401  (chooses the kernels that the rest import)
+
+# isort: split
 from arraykit import tree
 from arraykit._accumulator import Accumulator
 from arraykit._config import show_config

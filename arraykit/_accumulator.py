@@ -1,13 +1,12 @@
 """A sum that can be added to, read and stored."""
 
 import threading
-import warnings
 from typing import Any, Literal
 
-import numpy as np
 from numpy.typing import DTypeLike
 
 from arraykit._dtypes import type_names, types_named, wraps
+from arraykit._events import events_may_raise
 from arraykit._interop import Tensors, unwrapped
 from arraykit._running import RunningSum
 from arraykit._stored import check_format
@@ -15,17 +14,17 @@ from arraykit._summation import INT128
 from arraykit._weights import as_weight
 
 _FORMAT = 1
-_WORTH_ASKING = 2048  # elements; a smaller total is copied sooner than NumPy is asked
 
 
-def _events_may_raise() -> bool:
-    handling = np.geterr()
-    ways = {handling["over"], handling["invalid"]}
-    if "warn" in ways:
-        for action, _, category, _, _ in warnings.filters:
-            if action == "error" and issubclass(RuntimeWarning, category):
-                return True
-    return not ways <= {"ignore", "warn", "print"}
+def _add(running: RunningSum, array: Any, weight: Any) -> bool:
+    """Return whether the operand was a tensor."""
+    index = running.count
+    operand = unwrapped(array, index)
+    if weight is not None:
+        weight = as_weight(unwrapped(weight, "weight"), index)
+    # A floating-point event is known only after the add, so one that raises needs a copy.
+    running.add(operand, weight, index, events_may_raise())
+    return operand is not array
 
 
 class Accumulator:
@@ -75,17 +74,13 @@ class Accumulator:
         >>> total.sum()
         array([11, 12])
         """
-        with self._lock:
-            running = self._running
-            index = running.count
-            operand = unwrapped(array, index)
-            if weight is not None:
-                weight = as_weight(unwrapped(weight, "weight"), index)
-            # A floating-point event is known only after the add, so one that raises needs a copy.
-            total = running.total
-            keep = total is None or total.size < _WORTH_ASKING or _events_may_raise()
-            running.add(operand, weight, index, keep)
-            self._holds_tensors |= operand is not array
+        lock = self._lock
+        lock.acquire()  # `with` would add a fifth to a small call
+        try:
+            if _add(self._running, array, weight):
+                self._holds_tensors = True
+        finally:
+            lock.release()
 
     def sum(
         self,

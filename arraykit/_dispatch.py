@@ -1,13 +1,14 @@
-"""The choice among the builds of the kernels, made once at import."""
+"""The choice among the builds of the kernels, made once at import.
+
+The other modules import the chosen build as `arraykit._kernels.kernels`.
+"""
 
 import os
+import sys
 from importlib import import_module
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
 
 from arraykit._kernels.processor import runnable_builds
-
-__all__ = ["available_builds", "build", "kernels"]
 
 
 def _module_of(name: str) -> str:
@@ -31,8 +32,4 @@ def _choose_build() -> str:
 
 
 build = _choose_build()
-
-if TYPE_CHECKING:
-    from arraykit._kernels import kernels
-else:
-    kernels = import_module(_module_of(build))
+sys.modules[_module_of("kernels")] = import_module(_module_of(build))

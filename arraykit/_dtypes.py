@@ -43,6 +43,10 @@ _INTEGER_TYPES, _FLOAT_TYPES, _COMPLEX_TYPES = [
 
 INT8, INT64, UINT64, FLOAT64, COMPLEX128 = map(np.dtype, ("i1", "i8", "u8", "f8", "c16"))
 
+# Nearly every call promotes, and a dict would take a tenth of a small one's time.
+_SLOTS = 37  # no two single types share one
+_recent_promotions = [(-1, FLOAT64)] * _SLOTS
+
 
 def type_names(types: int) -> list[str]:
     return [name for name, bit in _BITS.items() if types & bit]
@@ -92,9 +96,17 @@ def unsupported(what: str, dtype: object) -> TypeError:
     return TypeError(f"{what} has dtype {dtype}, but the supported dtypes are {', '.join(NAMES)}")
 
 
-@memoised
 def promote(types: int) -> DType:
     """NumPy's result type for all the types at once."""
+    known, dtype = _recent_promotions[types % _SLOTS]
+    if known != types:
+        dtype = _result_type(types)
+        _recent_promotions[types % _SLOTS] = types, dtype
+    return dtype
+
+
+@memoised
+def _result_type(types: int) -> DType:
     strong = [name for name in NAMES if types & _BITS[name]]
     weak = [weak_type() for place, weak_type in WEAK_TYPES.items() if types >> place & 1]
     if "bfloat16" not in strong:

@@ -1,3 +1,6 @@
+import cython
+
+from arraykit._dtypes cimport level_of, level_of_types, promote
 from arraykit._kernels.arrays cimport Survey, axes_like, joined_shape, survey
 from arraykit._kernels.memory cimport empty
 from arraykit._offsets cimport boundaries_along, checked_axis
@@ -8,5 +11,8 @@ cdef int INTEGER_OVERFLOW, STACKED, UNSUPPORTED
 
 
 cdef Survey _gather_pieces(arrays, bint weak_scalars, dtype, out, casting)
+
+
+@cython.locals(fatal=int, status=int)
 cdef _join(Survey found, tuple shape, edges, axis, bint stacked, out, dtype, casting)
 cdef _kernel_dtype(Survey found, dtype, out, casting)

@@ -6,7 +6,6 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import DTypeLike
 
-from arraykit._dispatch import kernels
 from arraykit._dtypes import (
     UNSUPPORTED,
     DType,
@@ -20,6 +19,7 @@ from arraykit._dtypes import (
 )
 from arraykit._interop import adapted
 from arraykit._kernels.arrays import Survey, axes_like, flat_boundaries, joined_shape, survey
+from arraykit._kernels.kernels import join
 from arraykit._kernels.memory import empty
 from arraykit._kernels.status import FLATTENED, INTEGER_OVERFLOW, STACKED, report_events
 from arraykit._offsets import boundaries_along, checked_axis
@@ -207,9 +207,10 @@ def _join(
     if out is not None:
         check_out(out)
         check_out_shape(out, shape)
-    if casting != "same_kind" and casting not in _CASTINGS:
-        raise ValueError(f"casting must be one of {', '.join(_CASTINGS)}, not {casting!r}")
-    chosen = _kernel_dtype(found, dtype, out, casting)
+    if casting == "same_kind" and dtype is None and out is None and not found.types & UNSUPPORTED:
+        chosen: DType | None = promote(found.types)
+    else:
+        chosen = _kernel_dtype(found, dtype, out, casting)
     if chosen is None:
         return _join_in_numpy(pieces, axis, stacked, out, dtype, casting)
 
@@ -224,7 +225,7 @@ def _join(
     if axis is None:
         status = _join_flattened(target, found, edges, fatal)
     else:
-        status = kernels.join(target, pieces, edges, axis, STACKED if stacked else 0, fatal)
+        status = join(target, pieces, edges, axis, STACKED if stacked else 0, fatal)
     if status and status & fatal:
         raise _overflow_error(pieces, chosen)
     if out is not None and target is not out:
@@ -241,7 +242,7 @@ def _are_runs(pieces: list[Array]) -> bool:
 def _join_flattened(target: Array, found: Survey, edges: Array, fatal: int) -> int:
     """Copy each piece in C order to its part of a vector, and return the status."""
     if found.flat or _are_runs(found.arrays):
-        return kernels.join(target, found.arrays, edges, 0, FLATTENED, fatal)
+        return join(target, found.arrays, edges, 0, FLATTENED, fatal)
     status = 0
     for first in range(0, len(found.arrays), _PIECES_AT_ONCE):
         pieces = found.arrays[first : first + _PIECES_AT_ONCE]
@@ -249,23 +250,23 @@ def _join_flattened(target: Array, found: Survey, edges: Array, fatal: int) -> i
         pieces = [piece.ravel() if piece.size <= _SMALL_PIECE else piece for piece in pieces]
         if _are_runs(pieces):
             part = target[bounds[0] : bounds[-1]]
-            status |= kernels.join(part, pieces, bounds - bounds[0], 0, FLATTENED, fatal)
+            status |= join(part, pieces, bounds - bounds[0], 0, FLATTENED, fatal)
             continue
         for index, piece in enumerate(pieces):
             part = target[bounds[index] : bounds[index + 1]].reshape(piece.shape)
-            status |= kernels.join(part[None], [piece], _ONE_PIECE, 0, STACKED, fatal)
+            status |= join(part[None], [piece], _ONE_PIECE, 0, STACKED, fatal)
     return status
 
 
 def _kernel_dtype(found: Survey, dtype: Any, out: Any, casting: Casting) -> DType | None:
     """The result's dtype, or None if the kernels lack it or a conversion to it."""
+    if casting not in _CASTINGS:
+        raise ValueError(f"casting must be one of {', '.join(_CASTINGS)}, not {casting!r}")
     types = found.types
     if types & UNSUPPORTED:
         return None
     if dtype is None and out is None:
         chosen = promote(types)
-        if casting == "same_kind":
-            return chosen
     elif is_supported(np.dtype(dtype) if out is None else out.dtype):
         chosen = requested(dtype, out)
     else:

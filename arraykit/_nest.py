@@ -16,18 +16,18 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-import numpy as np
+from numpy import ndarray
 
 Structure = tuple[Any, ...]
 Path = tuple[Any, ...]
 
 _ARRAY = ("array",)
 _DEEPEST = 100
-_ARRAY_TYPES = (np.ndarray, int, float, complex, memoryview, array.array)
+_ARRAY_TYPES = (ndarray, int, float, complex, memoryview, array.array)
 
 
 def _is_array(leaf: Any) -> bool:
-    if type(leaf) is np.ndarray or isinstance(leaf, _ARRAY_TYPES):
+    if type(leaf) is ndarray or isinstance(leaf, _ARRAY_TYPES):
         return True
     return hasattr(type(leaf), "__array__") and not isinstance(leaf, (str, bytes))
 
@@ -67,7 +67,7 @@ def take_apart(tree: Any) -> tuple[Structure, list[Any]]:
 
 
 def _structure_of(node: Any, depth: int, leaves: list[Any]) -> Structure:
-    if type(node) is np.ndarray or not isinstance(node, (dict, list, tuple, Mapping)):
+    if type(node) is ndarray or not isinstance(node, (dict, list, tuple, Mapping)):
         if not _is_array(node):
             return ("constant", node)
         leaves.append(node)
@@ -131,7 +131,7 @@ def _match(structure: Structure, node: Any, leaves: list[Any]) -> None:
         raise _MismatchError(f"{len(node)} items", str(len(children)))
     for key, child in children.items() if tag == "mapping" else enumerate(children):
         item = node[key]
-        if child is _ARRAY and type(item) is np.ndarray:
+        if child is _ARRAY and type(item) is ndarray:
             leaves.append(item)
             continue
         try:

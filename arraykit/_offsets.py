@@ -8,7 +8,7 @@ import numpy as np
 from numpy.exceptions import AxisError
 from numpy.typing import NDArray
 
-from arraykit._kernels.arrays import boundaries, survey
+from arraykit._kernels.arrays import boundaries, rank_of, survey
 from arraykit._operands import Array, Shape, as_array, check_collection
 
 
@@ -27,7 +27,7 @@ def boundaries_along(items: list[Any], axis: Any) -> tuple[Array, int]:
     """The N + 1 boundaries of ndarrays or shapes that are joined, and the axis from the front."""
     if not items:
         raise ValueError("there are no operands: at least one array is needed")
-    rank = len(items[0]) if type(items[0]) is tuple else items[0].ndim
+    rank = rank_of(items[0])
     if not rank:
         raise ValueError("operand 0 is zero-dimensional, so it has no axis to be joined along")
     axis = checked_axis(axis, rank)

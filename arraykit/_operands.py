@@ -6,6 +6,7 @@ from types import GeneratorType
 from typing import Any
 
 import numpy as np
+from numpy import generic, ndarray
 from numpy.typing import NDArray
 
 from arraykit._dtypes import INT64, UINT64, UNSUPPORTED, is_supported, unsupported
@@ -39,8 +40,8 @@ def name_of(index: int, names: Names) -> str:
 def refuse_if_special(value: Any, name: str) -> None:
     """Refuse a value whose mask, labels or units `np.asarray` would drop."""
     kind = type(value)
-    if isinstance(value, np.ndarray):
-        if kind is np.ndarray or isinstance(value, np.memmap):
+    if isinstance(value, ndarray):
+        if kind is ndarray or isinstance(value, np.memmap):
             return
     elif not callable(getattr(kind, "__array_ufunc__", None)):
         return
@@ -64,7 +65,7 @@ def _refuse_special_items(items: Sequence[Any], name: str, depth: int = 0) -> No
 
 
 def as_array(value: Any, name: str) -> Array:
-    if type(value) is np.ndarray:
+    if type(value) is ndarray:
         return value
     if isinstance(value, (list, tuple)):
         _refuse_special_items(value, name)
@@ -100,7 +101,7 @@ def check_collection(items: Any, name: str) -> None:
         raise TypeError(f"{name} must be a sequence, not a {type(items).__name__}{hint}")
     refuse_if_special(items, name)
     if not (isinstance(items, Iterable) or hasattr(items, "__getitem__")) or (
-        isinstance(items, (np.ndarray, np.generic)) and items.ndim == 0
+        isinstance(items, (ndarray, generic)) and items.ndim == 0
     ):
         raise TypeError(f"{name} must be a sequence, not a single {type(items).__name__}")
 
@@ -112,7 +113,7 @@ def held_items(items: Any, name: str) -> Sequence[Any] | None:
     if type(items) in _STREAMS:
         return None
     check_collection(items, name)
-    if isinstance(items, np.ndarray):
+    if isinstance(items, ndarray):
         return list(np.asarray(items))
     return list(items) if isinstance(items, _HOLDERS) else None
 

@@ -6,6 +6,7 @@ from itertools import accumulate
 from typing import Any
 
 import numpy as np
+from numpy import ndarray
 from numpy.typing import DTypeLike
 
 from arraykit._dtypes import (
@@ -204,7 +205,7 @@ def pack(tree: Any, *, dtype: DTypeLike | Any = None, out: Any = None) -> tuple[
     structure, leaves = take_apart(tree)
     tensors = Tensors()
     for index, leaf in enumerate(leaves):
-        if type(leaf) is not np.ndarray or not is_supported(leaf.dtype):
+        if type(leaf) is not ndarray or not is_supported(leaf.dtype):
             leaves[index] = at_leaf(structure, index, _as_numeric, leaf, tensors)
     if dtype is None and out is None:
         flat = tensors.wrap(_join_leaves(structure, leaves, None, None))

@@ -6,7 +6,6 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import DTypeLike
 
-from arraykit._dispatch import kernels
 from arraykit._dtypes import (
     BOOL,
     FLOAT,
@@ -25,8 +24,14 @@ from arraykit._dtypes import (
 )
 from arraykit._interop import adapted
 from arraykit._kernels.arrays import Survey
+from arraykit._kernels.kernels import (
+    complex_power,
+    integer_power,
+    look_up_all,
+    real_power,
+    takes_logarithms,
+)
 from arraykit._kernels.status import DRY, INTEGER_OVERFLOW, NEGATIVE_EXPONENT, report_events
-from arraykit._memo import memoised
 from arraykit._operands import Array, as_array, as_float, broadcast_shape, gather
 from arraykit._results import check_out, check_out_shape, new_result, safe_target
 
@@ -98,10 +103,7 @@ def power(
     if dtype is not None or out is not None:
         chosen = requested_for(found.types, dtype, out)
     else:
-        natural = _natural_dtype(found.types)
-        if natural is None:
-            natural = UINT64 if inputs[0].dtype.kind == "u" else INT64
-        chosen = natural
+        chosen = _natural_dtype(found)
     level = level_of(chosen)
 
     shape = found.common_shape()
@@ -127,7 +129,7 @@ def power(
         _integer_power(target, inputs, wrap, in_place)
     else:
         exponent = inputs[1].item() if inputs[1].ndim == 0 else None
-        status = kernels.complex_power(target, inputs, exponent)
+        status = complex_power(target, inputs, exponent)
 
     if out is not None and target is not out:
         np.copyto(out, target)
@@ -138,13 +140,13 @@ def power(
     return target if shape else target[()]
 
 
-@memoised
-def _natural_dtype(types: int) -> DType | None:
-    """None for uint64 with a signed type, where the base decides."""
-    common, level = promote(types), level_of_types(types)
+def _natural_dtype(found: Survey) -> DType:
+    common, level = promote(found.types), level_of_types(found.types)
     if level == BOOL:
         return INT8
-    return common if level_of(common) == level else None
+    if level_of(common) == level:
+        return common
+    return UINT64 if found.arrays[0].dtype.kind == "u" else INT64  # uint64 with a signed type
 
 
 def _mask(where: Any, out: Any) -> Array:
@@ -192,10 +194,10 @@ def _real_power(target: Array, found: Survey, given_exponent: Any) -> int:
     elif found.has_scalars:
         base = inputs[0].item()
     else:
-        return kernels.real_power(target, inputs, None, None, False)
+        return real_power(target, inputs, None, None, False)
     if target.size >= _SMALLEST_TABLE and _look_up(target, inputs, base, exponent, is_odd):
         return 0
-    return kernels.real_power(target, inputs, base, exponent, is_odd)
+    return real_power(target, inputs, base, exponent, is_odd)
 
 
 def _look_up(target: Array, inputs: list[Array], base: Any, exponent: Any, is_odd: bool) -> bool:
@@ -207,23 +209,23 @@ def _look_up(target: Array, inputs: list[Array], base: Any, exponent: Any, is_od
     entries = 256**image.itemsize
     if image.itemsize > 2 or target.size < _WORTH_A_TABLE * entries:
         return False
-    if exponent is not None and not kernels.takes_logarithms(exponent, target.itemsize == 8):
+    if exponent is not None and not takes_logarithms(exponent, target.itemsize == 8):
         return False
     table = np.empty(entries, target.dtype.type)
     levels = inputs.copy()
     levels[place] = np.arange(entries, dtype=f"u{image.itemsize}").view(image.dtype.type)
-    if kernels.real_power(table, levels, base, exponent, is_odd):
+    if real_power(table, levels, base, exponent, is_odd):
         return False  # the image may lack the levels that raised these events
-    kernels.look_up_all(target, [image], table.view(np.uint8))
+    look_up_all(target, [image], table.view(np.uint8))
     return True
 
 
 def _integer_power(target: Array, inputs: list[Array], wrap: bool, in_place: bool) -> None:
     exponent = int(inputs[1]) if inputs[1].ndim == 0 else None
     fatal = NEGATIVE_EXPONENT if wrap else NEGATIVE_EXPONENT | INTEGER_OVERFLOW
-    status = kernels.integer_power(target, inputs, exponent, fatal, DRY if in_place else 0)
+    status = integer_power(target, inputs, exponent, fatal, DRY if in_place else 0)
     if status == INTEGER_OVERFLOW:  # which error is raised must not depend on which came first
-        status |= kernels.integer_power(target, inputs, exponent, NEGATIVE_EXPONENT, DRY)
+        status |= integer_power(target, inputs, exponent, NEGATIVE_EXPONENT, DRY)
     if status & NEGATIVE_EXPONENT:
         raise ValueError(
             f"{_NAMES[1]} is negative, so the power is not an integer; pass dtype=float"
@@ -231,4 +233,4 @@ def _integer_power(target: Array, inputs: list[Array], wrap: bool, in_place: boo
     if status:
         raise does_not_fit("the power", target.dtype, WRAP_OPTION)
     if in_place:
-        kernels.integer_power(target, inputs, exponent, 0, 0)
+        integer_power(target, inputs, exponent, 0, 0)

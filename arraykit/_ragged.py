@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from arraykit._dispatch import kernels
 from arraykit._dtypes import INT64, INTEGER, UINT64, level_of, requested
 from arraykit._interop import adapted
+from arraykit._kernels.kernels import fill_ragged_range, measure_ragged_range
 from arraykit._kernels.status import report_events
 from arraykit._operands import Array, as_integers
 from arraykit._range import dtype_holding, range_result
@@ -74,7 +74,7 @@ def ragged_arange(
     signed = starts.dtype.kind == "i"
     starts = starts.reshape(-1).view(UINT64)
     lengths = counts.view(INT64)
-    measured = kernels.measure_ragged_range(lengths, starts, signed, step)
+    measured = measure_ragged_range(lengths, starts, signed, step)
     if measured is None:
         raise _bad_counts(counts)
     milestones, total, lowest, highest = measured
@@ -82,9 +82,7 @@ def ragged_arange(
         lowest, highest, chosen if chosen is None or level_of(chosen) <= INTEGER else None
     )
     result = range_result(total, exact if chosen is None else chosen, out)
-    status = kernels.fill_ragged_range(
-        result, lengths, starts, milestones, step % 2**64, lowest < 0
-    )
+    status = fill_ragged_range(result, lengths, starts, milestones, step % 2**64, lowest < 0)
     if status:
         report_events("ragged_arange", status)
     return result

@@ -1,7 +1,7 @@
 import cython
 
 from arraykit._dtypes cimport level_of, requested
-from arraykit._kernels.memory cimport empty
+from arraykit._kernels.memory cimport empty_vector
 from arraykit._operands cimport as_float
 from arraykit._results cimport check_out, check_out_shape
 from arraykit._times cimport involves_time

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from arraykit._dispatch import kernels
 from arraykit._dtypes import (
     FLOAT,
     FLOAT64,
@@ -25,7 +24,8 @@ from arraykit._dtypes import (
     requested,
 )
 from arraykit._interop import adapted
-from arraykit._kernels.memory import empty
+from arraykit._kernels.kernels import add_floats, count_steps, fill_float_range, fill_integer_range
+from arraykit._kernels.memory import empty_vector
 from arraykit._kernels.status import report_events
 from arraykit._operands import Array, as_array, as_float
 from arraykit._results import check_out, check_out_shape
@@ -130,10 +130,12 @@ def arange(
     chosen = None if dtype is None and out is None else requested(dtype, out)
 
     epsilon = 0.0
+    start = 0 if start is None else start
+    step = 1 if step is None else step
     if type(start) is not int:
-        start, epsilon = (0, epsilon) if start is None else _as_number(start, "start", epsilon)
+        start, epsilon = _as_number(start, "start", epsilon)
     if type(step) is not int:
-        step, epsilon = (1, epsilon) if step is None else _as_number(step, "step", epsilon)
+        step, epsilon = _as_number(step, "step", epsilon)
     if type(stop) is not int and stop is not None:
         stop, epsilon = _as_number(stop, "stop", epsilon)
     length = _length(start, stop, step, num, endpoint, epsilon)
@@ -184,15 +186,17 @@ def _length(start: Any, stop: Any, step: Any, num: Any, endpoint: bool, epsilon:
             raise ValueError(f"num must not be negative, but is {length}")
     elif epsilon:
         length = _float_length(start, stop, step, endpoint, epsilon)
+    elif endpoint:
+        length = (stop - start) // step + 1
     else:
-        length = (stop - start) // step + 1 if endpoint else -((start - stop) // step)
+        length = stop - start if step == 1 else -((start - stop) // step)
     if length >= _LONGEST:
         raise ValueError("the range has more elements than any array can hold")
     return length if length > 0 else 0
 
 
 def _steps_between(start: Number, stop: Number, step: Number) -> tuple[float, float, float]:
-    """As `kernels.count_steps`, for numbers that doubles would round or overflow."""
+    """As `count_steps`, for numbers that doubles would round or overflow."""
     span = Fraction(stop) - Fraction(start)
     steps = round(span / Fraction(step))
     rest = span - steps * Fraction(step)
@@ -206,7 +210,7 @@ def _float_length(start: Number, stop: Number, step: Number, endpoint: bool, eps
         scale = _UNSHRINK
         return _float_length(first * scale, last * scale, stride * scale, endpoint, epsilon)
     if max(largest, abs(stride)) < 2.0**53:
-        steps, rest, lost = kernels.count_steps(start, stop, step)
+        steps, rest, lost = count_steps(start, stop, step)
     else:
         steps, rest, lost = _steps_between(start, stop, step)
     if not abs(steps) < 2.0**59:
@@ -220,7 +224,7 @@ def _float_length(start: Number, stop: Number, step: Number, endpoint: bool, eps
 
 def range_result(length: int, dtype: DType, out: Array | None) -> Array:
     if out is None:
-        return empty((length,), dtype)
+        return empty_vector(length, dtype)
     check_out_shape(out, (length,))
     return out
 
@@ -242,7 +246,7 @@ def _integer_range(start: int, step: int, length: int, dtype: DType | None, out:
         last = start + (length - 1) * step
         dtype = dtype_holding(start, last, dtype) if step > 0 else dtype_holding(last, start, dtype)
     result = range_result(length, INT64 if dtype is None else dtype, out)
-    kernels.fill_integer_range(result, start, step)
+    fill_integer_range(result, start, step)
     return result
 
 
@@ -253,9 +257,9 @@ def _float_range(start: Number, step: Number, length: int, dtype: DType, out: An
     if reach - reach != 0:
         # The elements may be finite though `i * step` is not. Halving and doubling are exact.
         halves = _float_range(start / 2, step / 2, length, FLOAT64, None)
-        status = kernels.add_floats(result, [halves], [2.0], 1.0, 0, 0)
+        status = add_floats(result, [halves], [2.0], 1.0, 0, 0)
     else:
-        status = kernels.fill_float_range(result, start, step)
+        status = fill_float_range(result, start, step)
     if status:
         report_events("arange", status)
     return result
@@ -270,5 +274,5 @@ def _time_range(
     if length and not _INT64_MIN < min(start, last) <= max(start, last) <= _INT64_MAX:
         raise does_not_fit("the range", chosen)
     result = range_result(length, chosen, out)
-    kernels.fill_integer_range(result.view(INT64.newbyteorder(result.dtype.byteorder)), start, step)
+    fill_integer_range(result.view(INT64.newbyteorder(result.dtype.byteorder)), start, step)
     return result

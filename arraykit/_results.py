@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy import ndarray
 
 from arraykit._dtypes import DType
 from arraykit._kernels.arrays import Survey, axes_like, is_writable_block, near
@@ -33,9 +34,9 @@ def _overlaps_itself(array: Array) -> bool:
 
 
 def check_out(out: Any) -> None:
-    if type(out) is not np.ndarray:
+    if type(out) is not ndarray:
         refuse_if_special(out, "out")
-        if not isinstance(out, np.ndarray):
+        if not isinstance(out, ndarray):
             raise TypeError(f"out must be an array, not a {type(out).__name__}")
     if is_writable_block(out):
         return

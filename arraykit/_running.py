@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from arraykit._dispatch import kernels
 from arraykit._dtypes import (
     COMPLEX,
     COMPLEX128,
@@ -15,8 +14,10 @@ from arraykit._dtypes import (
     level_of,
     level_of_types,
 )
-from arraykit._kernels.arrays import is_like, survey
+from arraykit._kernels.arrays import dtype_of, is_like, itemsize_of, survey
+from arraykit._kernels.kernels import add_floats, add_integers
 from arraykit._kernels.status import INTEGER_OVERFLOW, RUNNING, TOO_COARSE, WATCH, report_events
+from arraykit._memo import memoised
 from arraykit._operands import Array, Shape, broadcast_shape, gather
 from arraykit._results import check_out_shape, new_result
 from arraykit._summation import (
@@ -30,7 +31,14 @@ from arraykit._summation import (
     write_sum,
 )
 
-_INTEGER_TOTALS = (np.dtype(np.int32), INT64, INT128)
+_INTEGER_TOTALS = (np.dtype(np.int16), np.dtype(np.int32), INT64, INT128)
+
+
+@memoised
+def _first_total_dtype(dtype: DType) -> DType:
+    if dtype.kind == "b":
+        return np.dtype(np.uint8)
+    return np.dtype(dtype.name) if dtype.kind in "iu" else INT128
 
 
 class RunningSum:
@@ -56,15 +64,15 @@ class RunningSum:
             operand = found.arrays[0] if found.complete else large_integer(item, index, exact)
             shape = self._grown_shape(operand, index)
         level = level_of_types(types)
-        weight = 1.0 if weight is None else weight
+        factor = 1.0 if weight is None else weight
         if level < FLOAT and not weighted:
             self._add_exactly(operand, shape)
         else:
-            self._add_floats(operand, weight, shape, level, keep_total)
+            self._add_floats(operand, factor, shape, level, keep_total)
         self.types = types
         self.weighted = weighted
         self.count += 1
-        self.weight += weight
+        self.weight += factor
 
     def _grown_shape(self, operand: Array, index: int) -> Shape | None:
         if self.total is None:
@@ -80,14 +88,21 @@ class RunningSum:
 
     def _add_exactly(self, operand: Array, shape: Shape | None) -> None:
         total = self.total
-        terms = [operand] if total is None else [total, operand]
-        size = terms[0].itemsize
-        if shape is None and operand.itemsize <= size and add_to(terms[0], terms, RUNNING):
+        if total is None:
+            own = _first_total_dtype(operand.dtype)
+            first = self._new_total([operand], shape, own)
+            add_integers(first, [operand], 0, 0, 0)
+            self.total = first
+            return
+        terms = [total, operand]
+        held = itemsize_of(total)
+        size = max(held, itemsize_of(operand))
+        if shape is None and held == size and add_to(total, terms, RUNNING):
             return
         for dtype in _INTEGER_TOTALS:
-            if dtype.itemsize >= max(size, operand.itemsize):
+            if dtype.itemsize >= size:
                 wider = self._new_total(terms, shape, dtype)
-                if not kernels.add_integers(wider, terms, 0, INTEGER_OVERFLOW, 0):
+                if not add_integers(wider, terms, 0, INTEGER_OVERFLOW, 0):
                     self.total = wider
                     return
 
@@ -98,24 +113,30 @@ class RunningSum:
         total = self.total
         terms = [operand] if total is None else [total, operand]
         weights = None if weight == 1 else [weight] if total is None else [1.0, weight]
-        if total is None or keep_total or shape is not None or total.dtype is not dtype:
+        if total is None or keep_total or shape is not None or dtype_of(total) is not dtype:
             total = self._new_total(terms, shape, dtype)
         mode = RUNNING | WATCH if level < FLOAT else RUNNING
-        status = kernels.add_floats(total, terms, weights, 1.0, 0, mode)
+        status = add_floats(total, terms, weights, 1.0, 0, mode)
         if status:
             report_events("add_n", status)
             self.coarse |= bool(status & TOO_COARSE)
         self.total = total
 
-    def result(self, mean: bool, dtype: Any, out: Any, wrap: bool) -> Any:
+    def result(self, mean: bool, dtype: Any, out: Any, wrap: bool, last: bool = False) -> Any:
+        """The `last` result may take over the total's memory."""
         if self.total is None:
             raise ValueError("there are no operands: at least one array is needed")
         chosen = result_dtype(self.types, mean or self.weighted, dtype, out)
+        shape = self.total.shape
         if out is not None and not self.broadcast:
-            check_out_shape(out, self.total.shape)
+            check_out_shape(out, shape)
         divisor = checked_divisor(self.weight) if mean else None
         if self.coarse and level_of(chosen) < FLOAT:
             raise too_coarse(chosen)
         weights = [1.0] if self.weighted else None
+        if last and out is None and chosen is dtype_of(self.total) and shape:
+            if divisor is None:
+                return self.total
+            out = self.total
         found = survey([self.total])
-        return write_sum(found, self.total.shape, chosen, out, weights, divisor, wrap, True)
+        return write_sum(found, shape, chosen, out, weights, divisor, wrap, True)

@@ -18,7 +18,7 @@ from arraykit._summation import (
     unequal_shape,
     write_sum,
 )
-from arraykit._weights import total_weight, weight_list, with_weights
+from arraykit._weights import WeightStream, total_weight, weight_list
 
 
 @adapted
@@ -149,7 +149,7 @@ def sum_of(
     if items is None:
         if out is not None or dtype is not None:
             result_dtype(0, False, dtype, out)  # refuse these before the stream is used up
-        return _stream(arrays, weights, broadcast, skip_empty).result(mean, dtype, out, wrap)
+        return _stream(arrays, weights, broadcast, skip_empty).result(mean, dtype, out, wrap, True)
     if not items:
         raise ValueError("there are no operands: at least one array is needed")
     found = gather(items)
@@ -200,13 +200,16 @@ def equal_shape(arrays: list[Any], names: Names = 0) -> Shape:
 
 def _stream(arrays: Any, weights: Any, broadcast: bool, skip_empty: bool) -> RunningSum:
     running = RunningSum(broadcast)
-    skipped = RunningSum(broadcast)  # the first empty operand, in case there is no other kind
-    index = 0
-    for item, weight in with_weights(arrays, weights):
+    skipped = None  # the first empty operand, in case there is no other kind
+    source, index = WeightStream(weights), 0
+    for item in arrays:
+        weight = source.weight_of(index)
         if not skip_empty or np.size(gather((item,), index).arrays[0]):
             running.add(item, weight, index)
-        elif not skipped.count:
+        elif skipped is None:
+            skipped = RunningSum(broadcast)
             skipped.add(item, weight, index)
         del item
-        index += 1  # noqa: SIM113  (`enumerate` would keep the item)
-    return running if running.count else skipped
+        index += 1  # `enumerate` would keep the item
+    source.check_used_up(index)
+    return running if running.count or skipped is None else skipped

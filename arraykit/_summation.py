@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from arraykit._dispatch import kernels
 from arraykit._dtypes import (
     FLOAT,
     FLOAT64,
@@ -19,6 +18,7 @@ from arraykit._dtypes import (
     requested_for,
 )
 from arraykit._kernels.arrays import Survey, near
+from arraykit._kernels.kernels import add_floats, add_integers
 from arraykit._kernels.status import (
     DRY,
     INTEGER_OVERFLOW,
@@ -85,7 +85,7 @@ def add_to(total: Array, arrays: list[Array], mode: int) -> bool:
 
     What wrapped around wraps back, which is cheaper than checking every sum first.
     """
-    if not kernels.add_integers(total, arrays, 0, 0, mode):
+    if not add_integers(total, arrays, 0, 0, mode):
         return True
     for array in arrays[1:]:
         np.subtract(total, array, out=total, dtype=total.dtype.type, casting="unsafe")
@@ -101,18 +101,18 @@ def _only_first_is(target: Array, arrays: list[Array]) -> bool:
 def _add_exactly(target: Array, found: Survey, wrap: bool, in_place: bool) -> None:
     arrays = found.arrays
     if wrap and target.dtype.kind != "b":
-        kernels.add_integers(target, arrays, 0, 0, 0)
+        add_integers(target, arrays, 0, 0, 0)
         return
     if in_place and found.complete and _only_first_is(target, arrays) and add_to(target, arrays, 0):
         return
     # The narrowest totals are the fastest, and only a partial sum may be what does not fit.
     for itemsize in (0, 8, 16):
-        if not kernels.add_integers(target, arrays, itemsize, INTEGER_OVERFLOW, DRY * in_place):
+        if not add_integers(target, arrays, itemsize, INTEGER_OVERFLOW, DRY * in_place):
             break
     else:
         raise does_not_fit("the sum", target.dtype, WRAP_OPTION)
     if in_place:
-        kernels.add_integers(target, arrays, itemsize, 0, 0)
+        add_integers(target, arrays, itemsize, 0, 0)
 
 
 def _add_and_round(
@@ -126,7 +126,7 @@ def _add_and_round(
 ) -> int:
     fatal = TOO_COARSE if wrap and target.dtype.kind != "b" else TOO_COARSE | INTEGER_OVERFLOW
     for dry in (DRY, 0) if in_place else (0,):
-        status = kernels.add_floats(target, arrays, weights, divisor or 1.0, fatal, mode | dry)
+        status = add_floats(target, arrays, weights, divisor or 1.0, fatal, mode | dry)
         if status & TOO_COARSE:
             raise too_coarse(target.dtype)
         if status & fatal:
@@ -157,7 +157,7 @@ def write_sum(
 
     status = 0
     if level_of(dtype) >= FLOAT:
-        status = kernels.add_floats(target, arrays, weights, divisor or 1.0, 0, 0)
+        status = add_floats(target, arrays, weights, divisor or 1.0, 0, 0)
     elif weights is None and divisor is None:
         _add_exactly(target, found, wrap, in_place)
     else:

@@ -1,17 +1,16 @@
 """The weights of a sum: one real number an operand."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from decimal import Decimal
-from itertools import islice, repeat
+from itertools import islice
 from numbers import Real
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from arraykit._dtypes import COMPLEX, is_supported, level_of
 from arraykit._operands import as_array, as_float, check_collection
 
-T = TypeVar("T")
 _ENDED = object()
 
 
@@ -50,19 +49,23 @@ def weight_list(weights: Any, count: int) -> list[float]:
     return [w if type(w) is float else as_weight(w, index) for index, w in enumerate(given)]
 
 
-def with_weights(items: Iterable[T], weights: Any) -> Iterator[tuple[T, float | None]]:
-    """Pair a stream with its weights. No item is kept while the next is fetched."""
-    remaining = repeat(None) if weights is None else iter(_each_weight(weights))
-    count = 0
-    for item in items:
-        weight = next(remaining, _ENDED)
+class WeightStream:
+    """Hands out weights as the operands of a stream arrive."""
+
+    def __init__(self, weights: Any) -> None:
+        self.remaining = None if weights is None else iter(_each_weight(weights))
+
+    def weight_of(self, index: int) -> float | None:
+        if self.remaining is None:
+            return None
+        weight = next(self.remaining, _ENDED)
         if weight is _ENDED:
-            raise _miscount(count + 1, count)
-        yield item, None if weights is None else as_weight(weight, count)
-        del item
-        count += 1
-    if weights is not None and next(remaining, _ENDED) is not _ENDED:
-        raise _miscount(count, count + 1)
+            raise _miscount(index + 1, index)
+        return weight if type(weight) is float else as_weight(weight, index)
+
+    def check_used_up(self, operands: int) -> None:
+        if self.remaining is not None and next(self.remaining, _ENDED) is not _ENDED:
+            raise _miscount(operands, operands + 1)
 
 
 def total_weight(weights: list[float]) -> float:

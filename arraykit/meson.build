@@ -4,6 +4,7 @@
 compiled = [
   '_accumulator',
   '_dtypes',
+  '_events',
   '_join',
   '_nest',
   '_offsets',

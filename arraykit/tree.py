@@ -12,6 +12,7 @@ from functools import cache, partial
 from typing import Any
 
 import numpy as np
+from numpy import generic
 
 from arraykit import _join, _sum
 from arraykit._dtypes import BOOL, FLOAT, UNSUPPORTED, DType, level_of_types, promote
@@ -23,7 +24,7 @@ from arraykit._operands import gather, held_items
 from arraykit._packing import Layout, pack
 from arraykit._running import RunningSum
 from arraykit._summation import natural_dtype
-from arraykit._weights import weight_list, with_weights
+from arraykit._weights import WeightStream, weight_list
 
 __all__ = ["Layout", "add_n", "mean_n", "pack", "stack"]
 
@@ -162,7 +163,7 @@ def _sum_of_leaves(weights: list[float] | None, mean: bool, leaves: Sequence[Any
         found = gather([np.empty(0, x.dtype) if hasattr(x, "chunks") else x for x in leaves])
         dtype, function = _kept_dtype(found.types, mean), _sum.mean_n if mean else _sum.add_n
         result = function(leaves, weights=weights, dtype=dtype, broadcast=False)
-    return tensors.wrap(np.asarray(result) if isinstance(result, np.generic) else result)
+    return tensors.wrap(np.asarray(result) if isinstance(result, generic) else result)
 
 
 def _sum_of_trees(trees: Any, weights: Any, mean: bool) -> Any:
@@ -173,8 +174,9 @@ def _sum_of_trees(trees: Any, weights: Any, mean: bool) -> Any:
         return _map_leaves(partial(_sum_of_leaves, listed, mean), held)
 
     totals: list[_LeafTotal] = []
-    index = 0
-    for tree, weight in with_weights(trees, weights):
+    source, index = WeightStream(weights), 0
+    for tree in trees:
+        weight = source.weight_of(index)
         if index == 0:
             structure, leaves = take_apart(tree)
             totals = [_LeafTotal() for _ in range(len(leaves))]
@@ -186,6 +188,7 @@ def _sum_of_trees(trees: Any, weights: Any, mean: bool) -> Any:
                 at_leaf(structure, place, total.add, leaves[place], weight)
         del tree, leaves
         index += 1
+    source.check_used_up(index)
     if index == 0:
         raise _no_trees()
     totals.reverse()  # so that each is freed as soon as it is read
@@ -205,4 +208,4 @@ class _LeafTotal:
 
     def read(self, mean: bool) -> Any:
         dtype = _kept_dtype(self._running.types, mean)
-        return self._tensors.wrap(np.asarray(self._running.result(mean, dtype, None, False)))
+        return self._tensors.wrap(np.asarray(self._running.result(mean, dtype, None, False, True)))

@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+import warnings
 
 import numpy as np
 import pytest
@@ -160,6 +161,18 @@ def test_an_add_that_fails_under_errstate_changes_nothing():
         accumulator.add(array)
     assert accumulator.count == 1
     assert_same(accumulator.sum(), array)
+
+
+def test_an_add_that_fails_under_a_new_warnings_filter_changes_nothing():
+    array = f8([1, 1e308])
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        accumulator = accumulated([array, f8([1, 0])])
+        warnings.simplefilter("error")
+        with refused(RuntimeWarning):
+            accumulator.add(array)
+    assert accumulator.count == 2
+    assert_same(accumulator.sum(), f8([2, 1e308]))
 
 
 @pytest.mark.parametrize("read", ["sum", "mean"])

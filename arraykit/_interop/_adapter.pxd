@@ -2,6 +2,7 @@ from arraykit._interop._torch cimport Tensors
 from arraykit._operands cimport held_items
 
 cdef tuple _SUMS, _JOINS, _LIBRARIES
+cdef dict _MODULES
 
 
 cdef bint _any_from(str module, str kind, values) except -1

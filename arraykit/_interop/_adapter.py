@@ -6,7 +6,7 @@ from functools import partial, update_wrapper
 from itertools import islice
 from typing import Any, TypeVar, cast
 
-import numpy as np
+from numpy import ndarray
 
 from arraykit._interop._torch import Tensors
 from arraykit._kernels.gate import Gate
@@ -15,6 +15,7 @@ from arraykit._operands import held_items
 Function = TypeVar("Function", bound=Callable[..., Any])
 Options = dict[str, Any]
 
+_MODULES = sys.modules
 _SUMS = ("add_n", "mean_n")
 _JOINS = ("concatenate", "stack")
 _LIBRARIES = ("torch", "xarray", "dask.array")
@@ -29,7 +30,7 @@ def adapted(function: Function) -> Function:
 
     def with_other_types(*arguments: Any, **options: Any) -> Any:
         for library in _LIBRARIES:
-            if library in sys.modules:
+            if library in _MODULES:
                 return _call(function, name, routed, arguments, options)
         return function(*arguments, **options)
 
@@ -38,8 +39,8 @@ def adapted(function: Function) -> Function:
 
 def _any_from(module: str, kind: str, values: Sequence[Any]) -> bool:
     for value in values:
-        if type(value) is not np.ndarray and type(value) is not float and value is not None:
-            array_type = getattr(sys.modules.get(module), kind, None)
+        if type(value) is not ndarray and type(value) is not float and value is not None:
+            array_type = getattr(_MODULES.get(module), kind, None)
             if array_type is None:
                 break
             if isinstance(value, array_type):

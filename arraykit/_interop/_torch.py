@@ -7,6 +7,7 @@ from itertools import count, repeat
 from typing import Any
 
 import numpy as np
+from numpy import generic, ndarray
 
 from arraykit._dtypes import COMPLEX, NAMES, DType, dtype_named, level_of, unsupported
 from arraykit._kernels.arrays import near
@@ -60,7 +61,7 @@ def _named(name: str | int) -> str:
 
 def unwrapped(value: Any, name: str | int) -> Any:
     """A tensor as an ndarray, and anything else as it is."""
-    if type(value) is np.ndarray or type(value) is float or value is None:
+    if type(value) is ndarray or type(value) is float or value is None:
         return value
     torch = sys.modules.get("torch")
     is_tensor = torch is not None and isinstance(value, torch.Tensor)
@@ -106,11 +107,11 @@ class Tensors:
     def wrap(self, result: Any) -> Any:
         if not self.seen:
             return result
-        if isinstance(result, np.generic):
+        if isinstance(result, generic):
             result = np.asarray(result)
         elif type(result) is tuple:
             return tuple(map(self.wrap, result))
-        elif not isinstance(result, np.ndarray):
+        elif not isinstance(result, ndarray):
             return result
         torch = sys.modules.get("torch") or import_module("torch")  # a pickle may come first
         if result.dtype.kind == "V":
@@ -152,7 +153,7 @@ def _write(
         return function(*arguments, **options)
     except (TypeError, ValueError, OverflowError):
         operands = arguments[0] if arguments and type(arguments[0]) is list else []
-        is_input, _ = near(options["out"], [x for x in operands if type(x) is np.ndarray])
+        is_input, _ = near(options["out"], [x for x in operands if type(x) is ndarray])
         written = not is_input
         raise
     finally:

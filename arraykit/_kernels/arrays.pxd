@@ -13,15 +13,17 @@ cdef class Survey:
 
     cpdef common_shape(self)
     cdef object add_scalar(self, value)
-    cdef inline void add_array(self, item) noexcept
 
 
 cpdef int type_bit(dtype) except -1
 cpdef Survey survey(items)
+cpdef dtype_of(array)
+cpdef int itemsize_of(array) except -1
 cpdef bint is_like(item, model, int types) noexcept
 cpdef broadcast(list items)
 cpdef list axes_like(list arrays, int rank, bint joined, int new_axis)
 cpdef tuple near(out, list arrays)
 cpdef bint is_writable_block(array) except -1
+cpdef int rank_of(item) except -1
 cpdef boundaries(list items, int axis)
 cpdef tuple joined_shape(first, int axis, edges)

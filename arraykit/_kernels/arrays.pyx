@@ -91,17 +91,17 @@ cdef class Survey:
         self.complete = False
         return value
 
-    cdef inline void add_array(self, item) noexcept:
-        cdef cnp.ndarray array = <cnp.ndarray>item
-        self.types |= 1 << <int>kind_of(array)
-        if array.ndim == 0:
-            self.has_scalars = True
-            return
-        if self.model is None:
-            self.model = array
-        elif not self.shapes_differ:
-            self.shapes_differ = not same_shape(array, <cnp.ndarray>self.model)
-        self.flat &= cnp.PyArray_IS_C_CONTIGUOUS(array) != 0
+
+cdef inline void add_array(Survey found, cnp.ndarray array) noexcept:
+    found.types |= 1 << <int>kind_of(array)
+    if array.ndim == 0:
+        found.has_scalars = True
+        return
+    if found.model is None:
+        found.model = array
+    elif not found.shapes_differ:
+        found.shapes_differ = not same_shape(array, <cnp.ndarray>found.model)
+    found.flat &= cnp.PyArray_IS_C_CONTIGUOUS(array) != 0
 
 
 @cython.boundscheck(True)  # another thread may shorten the list
@@ -115,12 +115,20 @@ cpdef Survey survey(items):
     for index in range(len(arrays)):
         item = (<tuple>items)[index] if type(items) is tuple else (<list?>items)[index]
         if is_plain_array(item):
-            found.add_array(item)
+            add_array(found, <cnp.ndarray>item)
         else:
             item = found.add_scalar(item)
         Py_INCREF(item)
         PyList_SET_ITEM(arrays, index, item)
     return found
+
+
+cpdef dtype_of(array):
+    return <object>cnp.PyArray_DESCR(<cnp.ndarray?>array)
+
+
+cpdef int itemsize_of(array) except -1:
+    return cnp.PyArray_ITEMSIZE(<cnp.ndarray?>array)
 
 
 cpdef bint is_like(item, model, int types) noexcept:
@@ -253,16 +261,25 @@ cpdef bint is_writable_block(array) except -1:
 
 cdef inline int read_shape(object item, Py_ssize_t* storage, Py_ssize_t** shape) except -2:
     """Point at the shape of an ndarray, or copy a tuple. Return the rank, or -1 if neither."""
-    cdef int axis
     if is_plain_array(item):
         shape[0] = <Py_ssize_t*>(<cnp.ndarray>item).shape
         return (<cnp.ndarray>item).ndim
+    shape[0] = storage
+    return copy_shape(item, storage)
+
+
+cdef int copy_shape(object item, Py_ssize_t* storage) except -2:
+    cdef int axis
     if type(item) is not tuple or len(<tuple>item) > 64:
         return -1
     for axis in range(len(<tuple>item)):
         storage[axis] = (<tuple>item)[axis]
-    shape[0] = storage
     return len(<tuple>item)
+
+
+cpdef int rank_of(item) except -1:
+    """Of an ndarray, or of a shape."""
+    return (<cnp.ndarray>item).ndim if is_plain_array(item) else len(item)
 
 
 cpdef boundaries(list items, int axis):

@@ -18,7 +18,7 @@ cdef void round_to_float32(
 @cython.no_gc
 cdef class Join(Walk):
     cdef const int64_t* boundaries  # acquiring a memoryview would cost a small join a tenth more
-    cdef bint has_columns, has_long_rows
+    cdef bint has_columns, has_runs
 
     cdef inline Py_ssize_t start_of(self, Py_ssize_t piece) noexcept nogil:
         return self.boundaries[piece] * self.seam_scale
@@ -39,13 +39,12 @@ cdef class Join(Walk):
                 return False
         return True
 
-    cdef bint pieces_are_long_rows(self) noexcept:
-        """Whether a tile holds whole rows, made of plain runs of over two cache lines each."""
+    cdef bint pieces_are_runs(self) noexcept:
+        """Whether the result is a vector of plain runs, or rows of runs over two cache lines."""
         cdef Py_ssize_t itemsize = self.table.operands[OUT].itemsize, piece
-        cdef Py_ssize_t row = self.shape[0] * itemsize
-        if self.rank != 2 or self.seam != 0:
+        if self.rank > 2 or self.seam != 0:
             return False
-        if not 2 * CACHE_LINE * (self.count - 1) < row <= <Py_ssize_t>sizeof(Buffer):
+        if self.rank == 2 and self.shape[0] * itemsize <= 2 * CACHE_LINE * (self.count - 1):
             return False
         for piece in range(1, self.count):
             if not self.is_native(piece) or self.table.strides[piece, 0] != itemsize:
@@ -63,26 +62,41 @@ cdef class Join(Walk):
         cdef Kind kind = kind_at(self, OUT)
         cdef char* run = destination(self, tile, kind, &buffer)
         cdef int status = 0
-        if self.has_long_rows and tile.extent[0] == self.shape[0]:
-            self.copy_rows(tile, run)
+        if self.has_runs:
+            run = self.copy_runs(tile, run)
         elif not (self.has_columns and self.weave(tile, run)):
             status = self.assemble(tile, &run)
         put(self, tile, kind, run)
         return status
 
-    cdef void copy_rows(self, const Tile* tile, char* run) noexcept nogil:
-        """Write whole rows in order, which the processor foresees; a piece at a time it cannot."""
-        cdef Py_ssize_t scale = self.seam_scale * self.table.operands[OUT].itemsize
-        cdef Py_ssize_t row, piece, size
-        cdef const char* source
-        for row in range(tile.origin[1], tile.origin[1] + tile.extent[1]):
-            for piece in range(1, self.count):
-                size = (self.boundaries[piece] - self.boundaries[piece - 1]) * scale
-                source = <char*>self.table.operands[piece].address
-                source += row * self.table.strides[piece, 1]
-                read_ahead(source, min(size, <Py_ssize_t>WORTH_A_COPY))
-                copy_bytes(run, source, size)
-                run += size
+    cdef char* copy_runs(self, const Tile* tile, char* run) noexcept nogil:
+        """Write the rows in order, which the processor foresees; a piece at a time it cannot.
+
+        Return where the tile now lies, which is in a piece if it needs no other.
+        """
+        cdef const int64_t* boundaries = self.boundaries
+        cdef Py_ssize_t itemsize = self.table.operands[OUT].itemsize
+        cdef Py_ssize_t scale = self.seam_scale * itemsize
+        cdef Py_ssize_t start = tile.origin[0] * itemsize, end = start + tile.extent[0] * itemsize
+        cdef Py_ssize_t first = piece_at(boundaries, self.count - 1, start // scale)
+        cdef Py_ssize_t top = tile.origin[1] if self.rank == 2 else 0, row, piece, at, size
+        cdef char* target = run
+        cdef char* source
+        for row in range(top, top + (tile.extent[1] if self.rank == 2 else 1)):
+            piece, at = first, start
+            while at < end:
+                source = <char*>self.table.operands[piece + 1].address
+                source += at - boundaries[piece] * scale
+                piece += 1
+                size = min(boundaries[piece] * scale, end) - at
+                if self.rank == 2:
+                    source += row * self.table.strides[piece, 1]
+                    read_ahead(source, min(size, <Py_ssize_t>WORTH_A_COPY))
+                if size == tile.size * itemsize:
+                    return source
+                copy_bytes(target, source, size)
+                target, at = target + size, at + size
+        return run
 
     cdef bint weave(self, const Tile* tile, char* run) noexcept nogil:
         """Copy pieces that are columns several at a time, if the tile's shape allows that."""
@@ -190,17 +204,17 @@ def join(
     walk.plan(out, pieces, axis, form)
     walk.set_mode(fatal, 0)
     if walk.size == 0:
-        return 0
+        return walk.go(1, 0)
     walk.boundaries = <const int64_t*>boundaries.data
     walk.has_columns = walk.pieces_are_columns()
-    walk.has_long_rows = walk.pieces_are_long_rows()
+    walk.has_runs = walk.pieces_are_runs()
 
     # Where pieces are narrow, a tile takes several rows of each rather than one row of more.
     cdef Py_ssize_t capacity = capacity_for(walk.widest), rows = 1, parts = len(pieces)
     if walk.seam == 0 and walk.rank > 1:
         rows = WORTH_A_COPY * len(pieces) // (walk.shape[0] * walk.widest)
         rows = max(1, min(rows, walk.shape[1], <Py_ssize_t>MOST_ROWS))
-        rows = 1 if walk.has_long_rows else rows
+        rows = 1 if walk.has_runs else rows
         parts *= walk.size // walk.shape[0]
     # Handing the descriptions of tiny pieces to another core costs more than copying them.
     walk.stays_serial = walk.bytes_moved < WORTH_A_COPY * len(pieces)

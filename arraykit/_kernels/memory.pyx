@@ -32,7 +32,7 @@ cdef extern from "numpy/arrayobject.h":
 
     void* PyDataMem_DefaultHandler
     object PyDataMem_SetHandler(object handler)
-    object new_array "PyArray_NewFromDescr"(
+    object PyArray_NewFromDescr(
         void* type, cnp.dtype stolen, int rank, cnp.npy_intp* shape, cnp.npy_intp* strides,
         void* data, int flags, void* base,
     )
@@ -261,14 +261,24 @@ cpdef empty(tuple shape, dtype, axes=None):
         for axis in reversed(axes):
             strides[axis] = size
             size *= extents[axis] or 1
+    return new_array(<cnp.dtype>dtype, rank, extents, order, size)
 
+
+cpdef empty_vector(Py_ssize_t length, dtype):
+    cdef size_t size = <size_t>length * (<cnp.dtype?>dtype).itemsize
+    return new_array(<cnp.dtype>dtype, 1, <cnp.npy_intp*>&length, NULL, size)
+
+
+cdef object new_array(
+    cnp.dtype dtype, int rank, cnp.npy_intp* shape, cnp.npy_intp* strides, size_t size
+):
     previous = None
     cdef bint is_worth_keeping = size >= LARGE or (size >= MEDIUM and in_large_batch)
     if is_worth_keeping and size <= capacity and not address_space_is_limited():
         previous = PyDataMem_SetHandler(handler_capsule)
     try:
         Py_INCREF(dtype)
-        return new_array(&PyArray_Type, <cnp.dtype>dtype, rank, extents, order, NULL, 0, NULL)
+        return PyArray_NewFromDescr(&PyArray_Type, dtype, rank, shape, strides, NULL, 0, NULL)
     finally:
         if previous is not None:
             PyDataMem_SetHandler(previous)

@@ -226,7 +226,7 @@ def real_power(cnp.ndarray out not None, list inputs not None, base, exponent, b
     )
     cdef Py_ssize_t capacity = capacity_for(max(walk.widest, size_of(walk.kind)))
     if walk.count <= MASK and walk.kind == kind_at(walk, BASE) == kind_at(walk, OUT):
-        capacity = walk.lengthen(capacity, BASE)
+        capacity = walk.lengthen(capacity, BASE, walk.reads_once)
     return walk.go(capacity, 0.1 * (walk.method != ONE_OPERATION) * (1 + walk.precise))
 
 

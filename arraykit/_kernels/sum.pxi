@@ -61,6 +61,7 @@ cdef inline bint products_are_exact(Kind kind, double weight) noexcept nogil:
 cdef class Sum(Walk):
     cdef Kind kind  # of the running total
     cdef bint adds_narrow  # the inputs are first added up in int32, which is exact
+    cdef bint prepares  # some input may need `prepare`
 
     cdef bint has_narrow_inputs(self) noexcept:
         cdef Kind kind = kind_at(self, 1)
@@ -76,6 +77,7 @@ cdef class Sum(Walk):
 
     cdef int add_up(self, double cost_of_term, bint converts) except -1:
         self.adds_narrow = self.has_narrow_inputs()
+        self.prepares |= converts
         cdef Py_ssize_t capacity = capacity_for(
             max(self.widest, size_of(self.kind), 4 * self.adds_narrow)
         )
@@ -83,7 +85,7 @@ cdef class Sum(Walk):
         if self.count > MOST_TERMS and self.size * self.count > WORTH_SHARING:
             capacity = min(capacity, max(self.size // team_size() + BLOCK, <Py_ssize_t>(4 * BLOCK)))
         elif self.count <= MOST_TERMS and not converts and not self.adds_narrow:
-            capacity = self.lengthen(capacity, self.count - 1)
+            capacity = self.lengthen(capacity, self.count - 1, True)
         return self.go(capacity, cost_of_term * self.count)
 
     cdef int visit(self, const Tile* tile) noexcept nogil:
@@ -104,7 +106,7 @@ cdef class Sum(Walk):
             used += fetched == gathered[used].bytes
             kind, weight = kind_at(self, index), self.table.operands[index].weight
             terms[count] = Term(fetched, weight, kind, products_are_exact(kind, weight))
-            if not self.adds_narrow:
+            if self.prepares and not self.adds_narrow:
                 status |= self.prepare(&terms[count], length, &gathered[used])
                 used += terms[count].data != fetched
             count += 1

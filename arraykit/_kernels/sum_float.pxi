@@ -105,6 +105,6 @@ def add_floats(
         walk.table.operands[index + 1].weight = 1.0 if weights is None else <double>weights[index]
     walk.kind = COMPLEX128 if is_complex(kind_at(walk, OUT)) else FLOAT64
     walk.divisor = divisor
-    walk.watches_integers = mode & WATCH
+    walk.prepares = walk.watches_integers = mode & WATCH
     cdef bint converts = is_integer(kind_at(walk, OUT)) or walk.widest > 8 or walk.kind != FLOAT64
     return walk.add_up(0.005 * size_of(walk.kind), converts)

@@ -20,7 +20,8 @@ cdef inline Py_ssize_t capacity_for(Py_ssize_t itemsize) noexcept nogil:
 cdef inline Box box_of(Walk walk, Py_ssize_t index, const Py_ssize_t* origin) noexcept nogil:
     cdef Box box = Box(<char*>walk.table.operands[index].address, &walk.table.strides[index, 0])
     cdef int axis
-    for axis in range(walk.rank):
+    box.data += origin[0] * box.strides[0]
+    for axis in range(1, walk.rank):
         box.data += origin[axis] * box.strides[axis]
     return box
 

@@ -49,16 +49,20 @@ cdef class Walk(Task):
     cdef int seam  # the axis along which the inputs are joined, or NO_AXIS
     cdef Py_ssize_t seam_scale  # elements of that axis for one of the caller's
 
+    cdef bint is_flat  # every operand is a clean vector or a single value
     cdef bint in_place  # an input is the result
     cdef bint streams  # the result is written past the cache
     cdef bint unbuffered  # tiles are longer than any buffer
     cdef bint dry  # nothing is written
 
     cdef int plan(self, cnp.ndarray out, list inputs, int seam=*, int form=*) except -1
+    cdef bint plan_as_vectors(self, cnp.ndarray out, list inputs, int seam) noexcept
+    cdef void plan_by_axes(self, cnp.ndarray out, list inputs, int seam, int form) noexcept
     cdef void set_mode(self, int fatal, int mode) noexcept
     cdef void merge_axes(self) noexcept
-    cdef Py_ssize_t lengthen(self, Py_ssize_t capacity, Py_ssize_t inputs) noexcept
+    cdef Py_ssize_t lengthen(self, Py_ssize_t capacity, Py_ssize_t inputs, bint one_pass) noexcept
     cdef int crossing_axis(self) noexcept
     cdef Py_ssize_t cut(self, Py_ssize_t capacity, Py_ssize_t row_limit) noexcept
     cdef int go(self, Py_ssize_t capacity, double cost, Py_ssize_t row_limit=*) except -1
+    cdef int visit_remainder(self, Tile* tile) noexcept nogil
     cdef int visit(self, const Tile* tile) noexcept nogil

@@ -105,17 +105,25 @@ cdef inline Py_ssize_t describe(Operand* operand, cnp.ndarray array) noexcept:
     return itemsize
 
 
+cdef inline Py_ssize_t elements_from(cnp.ndarray array, int first_axis) noexcept:
+    cdef Py_ssize_t elements = 1
+    cdef int axis
+    for axis in range(first_axis, array.ndim):
+        elements *= array.shape[axis]
+    return elements
+
+
 cdef inline Py_ssize_t ceiling_ratio(Py_ssize_t a, Py_ssize_t b) noexcept nogil:
     return 1 if a <= b else (a + b - 1) // b
 
 
+cdef inline void give_back(Table table) noexcept:
+    if table.operands.shape[0] == SPARE_OPERANDS and table.strides.shape[1] == SPARE_RANK:
+        swap_spare(table)
+
+
 @cython.no_gc
 cdef class Walk(Task):
-    def __dealloc__(self):
-        if self.table is not None and self.table.operands.shape[0] == SPARE_OPERANDS:
-            if self.table.strides.shape[1] == SPARE_RANK:
-                swap_spare(self.table)
-
     cdef int plan(
         self, cnp.ndarray out, list inputs, int seam=NO_AXIS, int form=0
     ) except -1:
@@ -124,6 +132,43 @@ cdef class Walk(Task):
         Inputs broadcast against `out`, or are its pieces along the axis `seam`, in the
         `form` of a `Pieces`.
         """
+        self.count = len(inputs) + 1
+        self.table = take_table(self.count, max(out.ndim, 1))
+        self.shape, self.tile_shape = self.table.shape, self.table.tile_shape
+        self.is_flat = self.plan_as_vectors(out, inputs, seam)
+        if not self.is_flat:
+            self.plan_by_axes(out, inputs, seam, form)
+        return 0
+
+    cdef bint plan_as_vectors(self, cnp.ndarray out, list inputs, int seam) noexcept:
+        """The usual case, for a third of the work: clean arrays in C order, and single values."""
+        cdef Py_ssize_t size = elements_from(out, 0), index, elements, itemsize, widest = 0
+        cdef double bytes_moved = 0
+        cdef int inputs_at_out = -1
+        cdef cnp.ndarray array
+        cdef Operand* operand
+        if seam != NO_AXIS and elements_from(out, seam) != size:
+            return False
+        for index in range(self.count):
+            array = out if index == OUT else <cnp.ndarray>inputs[index - 1]
+            operand, elements = &self.table.operands[index], elements_from(array, 0)
+            itemsize = describe(operand, array)
+            if not (operand.direct and cnp.PyArray_IS_C_CONTIGUOUS(array)):
+                return False
+            if elements != size and seam == NO_AXIS:
+                if elements != 1:
+                    return False
+                operand.direct = False
+            self.table.strides[index, 0] = itemsize * operand.direct
+            widest = max(widest, itemsize)
+            bytes_moved += elements * itemsize
+            inputs_at_out += array.data == out.data
+        self.rank, self.size, self.shape[0] = 1, size, size
+        self.seam, self.seam_scale = min(seam, 0), elements_from(out, seam + 1)
+        self.widest, self.in_place, self.bytes_moved = widest, inputs_at_out > 0, bytes_moved
+        return True
+
+    cdef void plan_by_axes(self, cnp.ndarray out, list inputs, int seam, int form) noexcept:
         cdef int axes[MAX_RANK]
         cdef int rank = sort_axes(out, seam, axes), place, axis
         cdef Py_ssize_t index, extent, held, widest = 0
@@ -133,10 +178,7 @@ cdef class Walk(Task):
         cdef cnp.ndarray array
         cdef Operand* operand
 
-        self.count = len(inputs) + 1
         self.rank = max(rank, 1)
-        self.table = take_table(self.count, self.rank)
-        self.shape, self.tile_shape = self.table.shape, self.table.tile_shape
         self.size = self.shape[0] = self.seam_scale = 1
         self.seam = NO_AXIS
         for place in range(rank):
@@ -169,7 +211,6 @@ cdef class Walk(Task):
         self.widest, self.in_place, self.bytes_moved = widest, in_place, bytes_moved
         if self.rank > 1:
             self.merge_axes()
-        return 0
 
     cdef void set_mode(self, int fatal, int mode) noexcept:
         self.fatal = fatal
@@ -202,14 +243,15 @@ cdef class Walk(Task):
                 self.seam = last
         self.rank = last + 1
 
-    cdef Py_ssize_t lengthen(self, Py_ssize_t capacity, Py_ssize_t inputs) noexcept:
+    cdef Py_ssize_t lengthen(self, Py_ssize_t capacity, Py_ssize_t inputs, bint one_pass) noexcept:
         """A larger capacity, if the result and the first `inputs` can be used where they lie.
 
-        An operation may ask this if it then needs no buffer of its own.
+        An operation may ask this if it then needs no buffer of its own. In place, it must also
+        make `one_pass`, as `one_pass_sink` says.
         """
         cdef Py_ssize_t index
         cdef Operand* operand
-        if self.size <= capacity or self.rank > 1 or self.in_place or self.dry:
+        if self.size <= capacity or self.rank > 1 or self.dry or (self.in_place and not one_pass):
             return capacity
         for index in range(inputs + 1):
             operand = &self.table.operands[index]
@@ -267,19 +309,20 @@ cdef class Walk(Task):
         return tiles
 
     cdef int go(self, Py_ssize_t capacity, double cost, Py_ssize_t row_limit=0) except -1:
-        """Visit tiles of at most `capacity` elements, and return their status.
+        """Visit tiles of at most `capacity` elements, return their status, and end the walk.
 
         `cost` is the nanoseconds of arithmetic for an element of the result. A tile spans at
         most `row_limit` elements of the fastest axis.
         """
         if self.size == 0:
+            give_back(self.table)
             return 0
         cdef Py_ssize_t tiles = self.cut(capacity, row_limit or capacity)
         cdef Py_ssize_t index, span, gathered = 0
         cdef int axis
         cdef bint whole
         cdef Operand* operand
-        for index in range(self.count):
+        for index in range(0 if self.is_flat else self.count):
             operand = &self.table.operands[index]
             span, whole = operand.itemsize, True
             for axis in range(self.rank):
@@ -290,9 +333,11 @@ cdef class Walk(Task):
             gathered += not operand.direct and labs(self.table.strides[index, 0]) != 0
         self.streams = self.bytes_moved >= streaming_threshold and not self.in_place
         cost += 0.2 * (gathered if self.seam == NO_AXIS else min(gathered, 1))
-        return self.run(
+        cdef int status = self.run(
             tiles, max(self.size * cost, self.bytes_moved * (1.0 / BYTES_PER_NANOSECOND))
         )
+        give_back(self.table)
+        return status
 
     cdef int work(self, Py_ssize_t first, Py_ssize_t last) noexcept nogil:
         cdef Tile tile
@@ -314,6 +359,8 @@ cdef class Walk(Task):
                     min(corner[axis] + self.tile_shape[axis], self.shape[axis]) - tile.origin[axis]
                 )
                 tile.size *= tile.extent[axis]
+            if self.unbuffered and self.in_place:
+                status |= self.visit_remainder(&tile)
             status |= self.visit(&tile)
             if status & self.fatal:
                 break
@@ -323,6 +370,16 @@ cdef class Walk(Task):
                     break
                 corner[axis] = 0
         return status | raised_events()
+
+    cdef int visit_remainder(self, Tile* tile) noexcept nogil:
+        """Leave a long tile of a vector with whole blocks, since blocks in place cannot overlap."""
+        cdef Tile remainder
+        remainder.size = remainder.extent[0] = tile.size % TILE_MULTIPLE
+        if remainder.size in (0, tile.size):
+            return 0
+        tile.size = tile.extent[0] = tile.size - remainder.size
+        remainder.origin[0] = tile.origin[0] + tile.size
+        return self.visit(&remainder)
 
     cdef int visit(self, const Tile* tile) noexcept nogil:
         """Compute one tile of the result, and return its status. Subclasses do."""

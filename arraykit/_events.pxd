@@ -1,0 +1,1 @@
+cpdef bint events_may_raise() except -1

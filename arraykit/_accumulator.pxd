@@ -1,6 +1,6 @@
 from arraykit._events cimport events_may_raise
-from arraykit._interop._torch cimport unwrapped
+from arraykit._interop._torch cimport Tensors, unwrapped
 from arraykit._running cimport RunningSum
 
 
-cdef bint _add(RunningSum running, array, weight) except -1
+cdef _add(RunningSum running, Tensors tensors, array, weight)

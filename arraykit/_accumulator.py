@@ -7,7 +7,7 @@ from numpy.typing import DTypeLike
 
 from arraykit._dtypes import type_names, types_named, wraps
 from arraykit._events import events_may_raise
-from arraykit._interop import Tensors, unwrapped
+from arraykit._interop._torch import Tensors, unwrapped
 from arraykit._running import RunningSum
 from arraykit._stored import check_format
 from arraykit._summation import INT128
@@ -16,15 +16,17 @@ from arraykit._weights import as_weight
 _FORMAT = 1
 
 
-def _add(running: RunningSum, array: Any, weight: Any) -> bool:
-    """Return whether the operand was a tensor."""
+def _add(running: RunningSum, tensors: Tensors, array: Any, weight: Any) -> None:
     index = running.count
-    operand = unwrapped(array, index)
     if weight is not None:
         weight = as_weight(unwrapped(weight, "weight"), index)
-    # A floating-point event is known only after the add, so one that raises needs a copy.
-    running.add(operand, weight, index, events_may_raise())
-    return operand is not array
+    held_tensors = tensors.seen
+    try:
+        # A floating-point event is known only after the add, so one that raises needs a copy.
+        running.add(tensors.unwrap_briefly(array, index), weight, index, events_may_raise())
+    except BaseException:
+        tensors.seen = held_tensors
+        raise
 
 
 class Accumulator:
@@ -48,7 +50,7 @@ class Accumulator:
 
     def __init__(self) -> None:
         self._running = RunningSum()
-        self._holds_tensors = False
+        self._tensors = Tensors()
         self._lock = threading.RLock()
 
     @property
@@ -77,8 +79,7 @@ class Accumulator:
         lock = self._lock
         lock.acquire()  # `with` would add a fifth to a small call
         try:
-            if _add(self._running, array, weight):
-                self._holds_tensors = True
+            _add(self._running, self._tensors, array, weight)
         finally:
             lock.release()
 
@@ -98,7 +99,7 @@ class Accumulator:
         >>> total.sum(np.uint16)
         array([300], dtype=uint16)
         """
-        return self._read(mean=False, dtype=dtype, out=out, wrap=wraps(overflow))
+        return self._read(False, dtype, out, wraps(overflow))
 
     def mean(self, dtype: DTypeLike | Any = None, out: Any = None) -> Any:
         """Return the mean so far. The parameters are those of `mean_n`.
@@ -111,11 +112,15 @@ class Accumulator:
         >>> total.mean()
         array([1.5, 2. ])
         """
-        return self._read(mean=True, dtype=dtype, out=out, wrap=False)
+        return self._read(True, dtype, out, False)
 
-    def _read(self, **options: Any) -> Any:
+    def _read(self, mean: bool, dtype: Any, out: Any, wrap: bool) -> Any:
         with self._lock:
-            return Tensors(self._holds_tensors).call(self._running.result, (), options)
+            tensors = Tensors(self._tensors.seen)
+            if dtype is None and out is None:
+                return tensors.wrap(self._running.result(mean, None, None, wrap))
+            options = {"dtype": dtype, "out": out, "wrap": wrap}
+            return tensors.call(self._running.result, (mean,), options)
 
     def __getstate__(self) -> dict[str, Any]:
         with self._lock:
@@ -128,7 +133,7 @@ class Accumulator:
                 "weight": running.weight,
                 "weighted": running.weighted,
                 "coarse": running.coarse,
-                "tensors": self._holds_tensors,
+                "tensors": self._tensors.seen,
             }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -143,4 +148,4 @@ class Accumulator:
         running.weight = state["weight"]
         running.weighted = state["weighted"]
         running.coarse = state["coarse"]
-        self._holds_tensors = state["tensors"]
+        self._tensors.seen = state["tensors"]

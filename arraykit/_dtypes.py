@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from importlib import import_module
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from arraykit._kernels.arrays import WEAK_TYPES, type_bit
 from arraykit._memo import memoised
 
 DType = np.dtype[Any]
+Error = TypeVar("Error", bound=Exception)
 
 # A survey has one bit for each of these, in this order, and then one for any other dtype.
 NAMES = (
@@ -66,6 +67,10 @@ def level_of_types(types: int) -> int:
     if types & _COMPLEX_TYPES:
         return COMPLEX
     return FLOAT if types & _FLOAT_TYPES else INTEGER if types & _INTEGER_TYPES else BOOL
+
+
+def has_integers(types: int) -> bool:
+    return bool(types & _INTEGER_TYPES)
 
 
 def level_of(dtype: DType) -> int:
@@ -159,7 +164,14 @@ def wraps(overflow: str) -> bool:
 
 def does_not_fit(what: str, dtype: DType, other_way: str | None = None) -> OverflowError:
     ways = "a wider dtype=" + (f", or {other_way}" if other_way and dtype.kind != "b" else "")
-    return OverflowError(f"{what} does not fit {dtype}; pass {ways}")
+    return with_advice(OverflowError, f"{what} does not fit {dtype}", ways)
+
+
+def with_advice(kind: type[Error], problem: str, option: str) -> Error:
+    """An error that names a way out, and keeps its `problem` for callers that lack that way."""
+    error = kind(f"{problem}; pass {option}")
+    vars(error)["problem"] = problem
+    return error
 
 
 WRAP_OPTION = 'overflow="wrap" for the value modulo 2**bits'

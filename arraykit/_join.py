@@ -18,7 +18,14 @@ from arraykit._dtypes import (
     requested,
 )
 from arraykit._interop import adapted
-from arraykit._kernels.arrays import Survey, axes_like, flat_boundaries, joined_shape, survey
+from arraykit._kernels.arrays import (
+    Survey,
+    axes_like,
+    flat_boundaries,
+    joined_shape,
+    survey,
+    unit_boundaries,
+)
 from arraykit._kernels.kernels import join
 from arraykit._kernels.memory import empty
 from arraykit._kernels.status import FLATTENED, INTEGER_OVERFLOW, STACKED, report_events
@@ -29,7 +36,7 @@ from arraykit._results import check_out, check_out_shape, safe_target
 Casting = Literal["no", "equiv", "safe", "same_kind", "unsafe"]
 _SMALL_PIECE = 2048  # elements; NumPy flattens one sooner than a walk starts
 _PIECES_AT_ONCE = 64  # bounds the memory of those copies
-_ONE_PIECE = np.arange(2, dtype=np.int64)
+_ONE_PIECE = unit_boundaries(1)
 _CASTINGS = ("no", "equiv", "safe", "same_kind", "unsafe")
 
 
@@ -132,17 +139,23 @@ def stack(
     """
     found = _gather_pieces(arrays, False, dtype, out, casting)
     pieces = found.arrays
+    model = found.common_shape()
+    if model is None or (model and found.has_scalars):
+        raise _unequal_shapes(pieces)
+    axis = checked_axis(axis, len(model) + 1)
+    extents = list(model)
+    extents.insert(axis, len(pieces))
+    edges = unit_boundaries(len(pieces))
+    return _join(found, tuple(extents), edges, axis, True, out, dtype, casting)
+
+
+def _unequal_shapes(pieces: list[Array]) -> ValueError:
     first = pieces[0].shape
-    if found.common_shape() != first or (first and found.has_scalars):
-        for index, piece in enumerate(pieces):
-            if piece.shape != first:
-                raise ValueError(
-                    f"operand {index} has shape {piece.shape}, but operand 0 has shape {first}: "
-                    "stacked arrays must have the same shape"
-                )
-    axis = checked_axis(axis, len(first) + 1)
-    shape = first[:axis] + (len(pieces),) + first[axis:]  # noqa: RUF005  (unpacking is slower)
-    return _join(found, shape, np.arange(len(pieces) + 1), axis, True, out, dtype, casting)
+    index = next(index for index, piece in enumerate(pieces) if piece.shape != first)
+    return ValueError(
+        f"operand {index} has shape {pieces[index].shape}, but operand 0 has shape {first}: "
+        "stacked arrays must have the same shape"
+    )
 
 
 def _gather_pieces(

@@ -11,7 +11,7 @@ A structure is plain data, so that it can be stored. Each node is one of
 import array
 import operator
 from collections import OrderedDict, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -21,7 +21,10 @@ from numpy import ndarray
 Structure = tuple[Any, ...]
 Path = tuple[Any, ...]
 
+LEAF_ERRORS = (TypeError, ValueError, OverflowError)
+
 _ARRAY = ("array",)
+_MISSING = object()
 _DEEPEST = 100
 _ARRAY_TYPES = (ndarray, int, float, complex, memoryview, array.array)
 
@@ -50,14 +53,22 @@ def place_of(structure: Structure, leaf: int) -> str:
     return _describe(next(islice(_paths_in(structure), leaf, None)))
 
 
-def at_leaf(structure: Structure, leaf: int, function: Callable[..., Any], *arguments: Any) -> Any:
-    """Call a function for one leaf, and give the leaf's path in its errors."""
+def error_at(structure: Structure, leaf: int, error: Exception) -> Exception:
+    """One of the LEAF_ERRORS, with the leaf's path, and without options that trees lack."""
+    problem = getattr(error, "problem", None)
+    message = f"{problem}; give the leaf a wider or floating dtype" if problem else error
+    return type(error)(f"at {place_of(structure, leaf)}: {message}")
+
+
+def map_leaves(structure: Structure, function: Callable[[Any], Any], leaves: Iterable[Any]) -> Any:
+    """The tree of the function's results, for what is given in each leaf's place."""
+    results: list[Any] = []
     try:
-        return function(*arguments)
-    except (TypeError, ValueError, OverflowError) as error:
-        cause, advises, _ = str(error).partition("; pass ")  # an option that trees lack
-        advice = "; give the leaf a wider or floating dtype" if advises else ""
-        raise type(error)(f"at {place_of(structure, leaf)}: {cause}{advice}") from None
+        for leaf in leaves:
+            results.append(function(leaf))
+    except LEAF_ERRORS as error:
+        raise error_at(structure, len(results), error) from None
+    return build(structure, iter(results))
 
 
 def take_apart(tree: Any) -> tuple[Structure, list[Any]]:
@@ -121,24 +132,39 @@ def _match(structure: Structure, node: Any, leaves: list[Any]) -> None:
     containers: Any = (dict, Mapping) if tag == "mapping" else (list, tuple)
     if not isinstance(node, containers):
         raise _MismatchError(f"a {type(node).__name__}", f"a {structure[1].__name__}")
-    if tag == "mapping" and node.keys() != children.keys():
-        raise _other_keys(node, children)
-    if tag == "sequence" and type(node) is not structure[1]:
+    if tag == "mapping":
+        _match_mapping(children, node, leaves)
+        return
+    if type(node) is not structure[1]:
         fields, wanted = getattr(node, "_fields", None), getattr(structure[1], "_fields", None)
         if fields and wanted and fields != wanted:
             raise _MismatchError(f"the fields {fields}", str(wanted))
     if len(node) != len(children):
         raise _MismatchError(f"{len(node)} items", str(len(children)))
-    for key, child in children.items() if tag == "mapping" else enumerate(children):
-        item = node[key]
-        if child is _ARRAY and type(item) is ndarray:
-            leaves.append(item)
-            continue
-        try:
-            _match(child, item, leaves)
-        except _MismatchError as mismatch:
-            mismatch.path = (key, *mismatch.path)
-            raise
+    for index, child in enumerate(children):
+        _match_child(child, index, node[index], leaves)
+
+
+def _match_mapping(children: dict[Any, Structure], node: Any, leaves: list[Any]) -> None:
+    is_dict = type(node) is dict  # then one look-up a key both checks and fetches
+    if len(node) != len(children) or not (is_dict or node.keys() == children.keys()):
+        raise _other_keys(node, children)
+    for key, child in children.items():
+        item = node.get(key, _MISSING) if is_dict else node[key]
+        if item is _MISSING:
+            raise _other_keys(node, children)
+        _match_child(child, key, item, leaves)
+
+
+def _match_child(structure: Structure, key: Any, node: Any, leaves: list[Any]) -> None:
+    if structure is _ARRAY and type(node) is ndarray:
+        leaves.append(node)
+        return
+    try:
+        _match(structure, node, leaves)
+    except _MismatchError as mismatch:
+        mismatch.path = (key, *mismatch.path)
+        raise
 
 
 def _match_constant(constant: Any, node: Any) -> None:

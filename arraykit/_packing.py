@@ -6,7 +6,6 @@ from itertools import accumulate
 from typing import Any
 
 import numpy as np
-from numpy import ndarray
 from numpy.typing import DTypeLike
 
 from arraykit._dtypes import (
@@ -14,9 +13,11 @@ from arraykit._dtypes import (
     FLOAT,
     FLOAT64,
     INT64,
+    UNSUPPORTED,
     DType,
     dtype_named,
     epsilon_of,
+    has_integers,
     integer_limits,
     is_supported,
     level_of,
@@ -27,11 +28,11 @@ from arraykit._dtypes import (
     types_named,
     unsupported,
 )
-from arraykit._interop import Tensors
+from arraykit._interop._torch import Tensors
 from arraykit._join import concatenate
 from arraykit._kernels.arrays import survey
 from arraykit._memo import memoised
-from arraykit._nest import Structure, at_leaf, build, place_of, take_apart
+from arraykit._nest import LEAF_ERRORS, Structure, build, error_at, place_of, take_apart
 from arraykit._operands import Array, Shape, as_array, gather
 from arraykit._results import check_out
 from arraykit._stored import check_format
@@ -96,8 +97,10 @@ class Layout:
             if name == own:
                 leaf = viewed[part]
             else:
-                leaf = at_leaf(self._structure, index, _restored, vector[part], dtype_named(name))
-                leaf = tensors.wrap(leaf)
+                try:
+                    leaf = tensors.wrap(_restored(vector[part], dtype_named(name)))
+                except LEAF_ERRORS as error:
+                    raise error_at(self._structure, index, error) from None
             leaves.append(leaf if len(shape) == 1 else leaf.reshape(shape))
         return build(self._structure, iter(leaves))
 
@@ -204,9 +207,13 @@ def pack(tree: Any, *, dtype: DTypeLike | Any = None, out: Any = None) -> tuple[
     """
     structure, leaves = take_apart(tree)
     tensors = Tensors()
-    for index, leaf in enumerate(leaves):
-        if type(leaf) is not ndarray or not is_supported(leaf.dtype):
-            leaves[index] = at_leaf(structure, index, _as_numeric, leaf, tensors)
+    found = survey(leaves)
+    if not found.complete or found.types & UNSUPPORTED or found.has_scalars:
+        for index, leaf in enumerate(leaves):
+            try:
+                leaves[index] = _as_numeric(leaf, tensors)
+            except LEAF_ERRORS as error:
+                raise error_at(structure, index, error) from None
     if dtype is None and out is None:
         flat = tensors.wrap(_join_leaves(structure, leaves, None, None))
     else:
@@ -216,7 +223,7 @@ def pack(tree: Any, *, dtype: DTypeLike | Any = None, out: Any = None) -> tuple[
 
 
 def _as_numeric(leaf: Any, tensors: Tensors) -> Array:
-    array = as_array(tensors.unwrap(leaf, "the leaf"), "the leaf")
+    array = as_array(tensors.unwrap_briefly(leaf, "the leaf"), "the leaf")
     if not is_supported(array.dtype):
         raise unsupported("the leaf", array.dtype)
     return array
@@ -228,7 +235,7 @@ def _join_leaves(structure: Structure, leaves: list[Array], dtype: Any, out: Any
         check_out(out)
     given = dtype is not None or out is not None
     chosen = requested_for(types, dtype, out) if given else _vector_dtype(types)
-    for index, leaf in enumerate(leaves):
+    for index, leaf in enumerate(leaves if has_integers(types) else ()):
         own = leaf.dtype
         if own is not chosen and own.kind in "iu" and not _holds_exactly(chosen, leaf):
             raise ValueError(

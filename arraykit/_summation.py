@@ -16,6 +16,7 @@ from arraykit._dtypes import (
     level_of_types,
     promote,
     requested_for,
+    with_advice,
 )
 from arraykit._kernels.arrays import Survey, near
 from arraykit._kernels.kernels import add_floats, add_integers
@@ -74,10 +75,11 @@ def unequal_shape(name: str, shape: Shape, wanted: Shape) -> ValueError:
 
 
 def too_coarse(dtype: DType) -> ValueError:
-    return ValueError(
+    problem = (
         f"cannot round to {dtype}: a value is not finite or reaches 2**53, where float64 is too "
-        "coarse to tell integers apart; pass dtype=float"
+        "coarse to tell integers apart"
     )
+    return with_advice(ValueError, problem, "dtype=float")
 
 
 def add_to(total: Array, arrays: list[Array], mode: int) -> bool:

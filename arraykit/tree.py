@@ -8,21 +8,23 @@ string, must be equal in all trees, and passes through.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, partial
 from typing import Any
 
 import numpy as np
-from numpy import generic
+from numpy import generic, ndarray
 
-from arraykit import _join, _sum
 from arraykit._dtypes import BOOL, FLOAT, UNSUPPORTED, DType, level_of_types, promote
-from arraykit._interop import Tensors, unwrapped_weights
+from arraykit._interop._torch import Tensors, unwrapped_weights
+from arraykit._join import stack as stack_arrays
 from arraykit._kernels.arrays import survey
 from arraykit._kernels.memory import Batch
-from arraykit._nest import at_leaf, build, matching_leaves, take_apart
+from arraykit._nest import LEAF_ERRORS, Structure, error_at, map_leaves, matching_leaves, take_apart
 from arraykit._operands import gather, held_items
 from arraykit._packing import Layout, pack
 from arraykit._running import RunningSum
+from arraykit._sum import add_n as add_arrays
+from arraykit._sum import mean_n as mean_of_arrays
+from arraykit._sum import sum_of
 from arraykit._summation import natural_dtype
 from arraykit._weights import WeightStream, weight_list
 
@@ -100,22 +102,17 @@ def stack(trees: Iterable[Any], axis: int = 0) -> Any:
     held = held_items(trees, "trees")
     if held is None:
         held = [_snapshot(tree) for tree in trees]
-    return _map_leaves(partial(_stack_of_leaves, axis), held, len(held))
-
-
-def _stack_of_leaves(axis: int, leaves: Sequence[Any]) -> Any:
-    tensors = Tensors()
-    return tensors.wrap(_join.stack(tensors.unwrap_each(leaves), axis))
+    return _combine(lambda leaves: stack_arrays(leaves, axis), held, len(held))
 
 
 def _snapshot(tree: Any) -> Any:
     """A copy that outlasts a reader's reuse of its buffers."""
     structure, leaves = take_apart(tree)
-    return build(structure, iter([at_leaf(structure, i, _copied, x) for i, x in enumerate(leaves)]))
+    return map_leaves(structure, _copied, leaves)
 
 
 def _copied(leaf: Any) -> Any:
-    return _join.stack([leaf])[0, ...]
+    return stack_arrays([leaf])[0, ...]
 
 
 def _no_trees() -> ValueError:
@@ -129,19 +126,18 @@ def _bytes_in(leaves: list[Any]) -> int:
         return 0
 
 
-def _map_leaves(function: Callable[[list[Any]], Any], trees: Sequence[Any], growth: int = 1) -> Any:
+def _combine(
+    function: Callable[[Sequence[Any]], Any], trees: Sequence[Any], growth: int = 1
+) -> Any:
     """The tree of `function(leaves)`, for the leaves that the trees have in each place."""
     if not trees:
         raise _no_trees()
     structure, first = take_apart(trees[0])
     rows = [first, *[matching_leaves(structure, trees[i], i) for i in range(1, len(trees))]]
     with Batch(growth * _bytes_in(first)):
-        columns = enumerate(zip(*rows, strict=True))
-        results = [at_leaf(structure, i, function, column) for i, column in columns]
-    return build(structure, iter(results))
+        return map_leaves(structure, function, zip(*rows, strict=True))
 
 
-@cache
 def _kept_dtype(types: int, mean: bool) -> DType | None:
     """The dtype that keeps integer leaves integers, or None for the usual rule."""
     if level_of_types(types) >= FLOAT:
@@ -149,7 +145,7 @@ def _kept_dtype(types: int, mean: bool) -> DType | None:
     return promote(types) if mean and level_of_types(types) == BOOL else natural_dtype(types, False)
 
 
-def _sum_of_leaves(weights: list[float] | None, mean: bool, leaves: Sequence[Any]) -> Any:
+def _sum_of_leaves(leaves: Sequence[Any], weights: list[float] | None, mean: bool) -> Any:
     tensors = Tensors()
     found = survey(leaves)
     if not found.complete:
@@ -157,22 +153,30 @@ def _sum_of_leaves(weights: list[float] | None, mean: bool, leaves: Sequence[Any
         found = survey(leaves)
     if found.complete and not found.types & UNSUPPORTED:
         dtype = _kept_dtype(found.types, mean)
-        result = _sum.sum_of(leaves, weights, dtype, None, False, False, False, mean)
+        result = sum_of(leaves, weights, dtype, None, False, False, False, mean)
     else:
         # Labelled and lazy arrays are not converted, so stand-ins give their dtypes.
         found = gather([np.empty(0, x.dtype) if hasattr(x, "chunks") else x for x in leaves])
-        dtype, function = _kept_dtype(found.types, mean), _sum.mean_n if mean else _sum.add_n
+        dtype, function = _kept_dtype(found.types, mean), mean_of_arrays if mean else add_arrays
         result = function(leaves, weights=weights, dtype=dtype, broadcast=False)
-    return tensors.wrap(np.asarray(result) if isinstance(result, generic) else result)
+    return _as_leaf(result, tensors)
+
+
+def _as_leaf(result: Any, tensors: Tensors) -> Any:
+    is_scalar = type(result) is not ndarray and isinstance(result, generic)
+    return tensors.wrap(np.asarray(result) if is_scalar else result)
 
 
 def _sum_of_trees(trees: Any, weights: Any, mean: bool) -> Any:
     weights = unwrapped_weights(weights)
     held = held_items(trees, "trees")
-    if held is not None:
-        listed = None if weights is None or not held else weight_list(weights, len(held))
-        return _map_leaves(partial(_sum_of_leaves, listed, mean), held)
+    if held is None:
+        return _sum_of_stream(trees, weights, mean)
+    listed = None if weights is None or not held else weight_list(weights, len(held))
+    return _combine(lambda leaves: _sum_of_leaves(leaves, listed, mean), held)
 
+
+def _sum_of_stream(trees: Any, weights: Any, mean: bool) -> Any:
     totals: list[_LeafTotal] = []
     source, index = WeightStream(weights), 0
     for tree in trees:
@@ -184,28 +188,35 @@ def _sum_of_trees(trees: Any, weights: Any, mean: bool) -> Any:
         else:
             leaves = matching_leaves(structure, tree, index)
         with batch:
-            for place, total in enumerate(totals):
-                at_leaf(structure, place, total.add, leaves[place], weight)
+            _add_leaves(structure, totals, leaves, weight)
         del tree, leaves
         index += 1
     source.check_used_up(index)
     if index == 0:
         raise _no_trees()
-    totals.reverse()  # so that each is freed as soon as it is read
     with batch:
-        results = [at_leaf(structure, i, totals.pop().read, mean) for i in range(len(totals))]
-    return build(structure, iter(results))
+        return map_leaves(structure, lambda total: _final_leaf(total, mean), totals)
 
 
 class _LeafTotal:
     def __init__(self) -> None:
-        self._running = RunningSum(broadcast=False)
-        self._tensors = Tensors()
+        self.running = RunningSum(False)
+        self.tensors = Tensors()
 
-    def add(self, leaf: Any, weight: float | None) -> None:
-        index = self._running.count
-        self._running.add(self._tensors.unwrap(leaf, index), weight, index)
 
-    def read(self, mean: bool) -> Any:
-        dtype = _kept_dtype(self._running.types, mean)
-        return self._tensors.wrap(np.asarray(self._running.result(mean, dtype, None, False, True)))
+def _add_leaves(
+    structure: Structure, totals: list[_LeafTotal], leaves: list[Any], weight: float | None
+) -> None:
+    try:
+        for place, total in enumerate(totals):
+            index = total.running.count
+            total.running.add(total.tensors.unwrap_briefly(leaves[place], index), weight, index)
+    except LEAF_ERRORS as error:
+        raise error_at(structure, place, error) from None
+
+
+def _final_leaf(total: _LeafTotal, mean: bool) -> Any:
+    running = total.running
+    result = running.result(mean, _kept_dtype(running.types, mean), None, False, True)
+    running.total = None  # so that the totals and the results are never all there at once
+    return _as_leaf(result, total.tensors)

@@ -4,6 +4,5 @@ No library is imported here. One that the caller has not imported has no arrays 
 """
 
 from arraykit._interop._adapter import adapted
-from arraykit._interop._torch import Tensors, unwrapped, unwrapped_weights
 
-__all__ = ["Tensors", "adapted", "unwrapped", "unwrapped_weights"]
+__all__ = ["adapted"]

@@ -2,8 +2,8 @@
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial, update_wrapper
-from itertools import islice
+from functools import update_wrapper
+from itertools import chain, islice
 from typing import Any, TypeVar, cast
 
 from numpy import ndarray
@@ -13,25 +13,21 @@ from arraykit._kernels.gate import Gate
 from arraykit._operands import held_items
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Arguments = tuple[Any, ...]
 Options = dict[str, Any]
 
 _MODULES = sys.modules
-_SUMS = ("add_n", "mean_n")
-_JOINS = ("concatenate", "stack")
 _LIBRARIES = ("torch", "xarray", "dask.array")
-# The parameters that may come by position after the operands.
-_OPTIONS = {"power": ("out",), "concatenate": ("axis", "out"), "stack": ("axis", "out")}
 
 
 def adapted(function: Function) -> Function:
     """Let a function of ndarrays take and return PyTorch, xarray and Dask arrays."""
-    name = function.__name__
-    routed = partial(_route, function, name)
+    adapter = _ADAPTERS[function.__name__]
 
     def with_other_types(*arguments: Any, **options: Any) -> Any:
         for library in _LIBRARIES:
             if library in _MODULES:
-                return _call(function, name, routed, arguments, options)
+                return adapter(function, arguments, options)
         return function(*arguments, **options)
 
     return cast("Function", update_wrapper(Gate(function, with_other_types), function))
@@ -56,45 +52,86 @@ def _any_lazy(values: Sequence[Any]) -> bool:
     return _any_from("dask.array", "Array", values)
 
 
-def _call(
-    function: Callable[..., Any],
-    name: str,
-    routed: Callable[..., Any],
-    arguments: tuple[Any, ...],
-    options: Options,
-) -> Any:
-    first = "array" if name == "split" else "arrays"
-    if not arguments and first in options:
-        arguments = (options.pop(first),)
-    count = 2 if name == "power" else 1
-    takes_operands = name == "power" or name in _SUMS or name in _JOINS
-    if takes_operands and len(arguments) != count:
-        extras = dict(zip(_OPTIONS.get(name, ()), arguments[count:], strict=False))
-        if len(arguments) != count + len(extras) or not options.keys().isdisjoint(extras):
-            return function(*arguments, **options)  # to raise Python's own error about the call
-        arguments, options = arguments[:count], options | extras
+def _by_keyword(extras: Arguments, names: tuple[str, ...], options: Options) -> Options | None:
+    """The options with those that came by position, or None if the call is malformed."""
+    if not extras:
+        return options
+    if len(extras) > len(names) or not options.keys().isdisjoint(names[: len(extras)]):
+        return None
+    return options | dict(zip(names, extras, strict=False))
 
+
+def _with_first(name: str, arguments: Arguments, options: Options) -> Arguments:
+    return (options.pop(name),) if not arguments and name in options else arguments
+
+
+# A malformed call goes to the function as it is, to raise Python's own error.
+def _sum(function: Any, arguments: Arguments, options: Options) -> Any:
+    arguments = _with_first("arrays", arguments, options)
+    if len(arguments) != 1:
+        return function(*arguments, **options)
     tensors = Tensors()
-    if name == "power":
-        if type(options.get("out")) is tuple and len(options["out"]) == 1:
-            options["out"] = options["out"][0]
-        return tensors.call(routed, (tensors.unwrap_each(arguments),), options)
-    if takes_operands:
-        return tensors.call(routed, (_collection(arguments[0], tensors, name in _SUMS),), options)
-    if name == "arange" and len(arguments) == 4 and "dtype" not in options:
-        arguments, options = arguments[:3], options | {"dtype": arguments[-1]}
-    if name == "split" and arguments:
-        tensors.unwrap(arguments[0], "array")
-        if tensors.seen or _any_lazy(arguments[:1]):
-            from arraykit._split import parts_of
+    return tensors.call(_route, (_collection(arguments[0], tensors, True), function), options)
 
-            return parts_of(*arguments, **options)  # its own views keep autograd informed
+
+def _power(function: Any, arguments: Arguments, options: Options) -> Any:
+    named = _by_keyword(arguments[2:], ("out",), options)
+    if len(arguments) < 2 or named is None:
+        return function(*arguments, **options)
+    if type(named.get("out")) is tuple and len(named["out"]) == 1:
+        named["out"] = named["out"][0]
+    tensors = Tensors()
+    return tensors.call(_route, (tensors.unwrap_each(arguments[:2]), function), named)
+
+
+def _join(function: Any, arguments: Arguments, options: Options) -> Any:
+    arguments = _with_first("arrays", arguments, options)
+    named = _by_keyword(arguments[1:], ("axis", "out"), options)
+    if not arguments or named is None:
+        return function(*arguments, **options)
+    tensors = Tensors()
+    return tensors.call(_route_join, (_collection(arguments[0], tensors, False), function), named)
+
+
+def _split(function: Any, arguments: Arguments, options: Options) -> Any:
+    arguments = _with_first("array", arguments, options)
+    tensors = Tensors()
+    if arguments:
+        tensors.unwrap_briefly(arguments[0], "array")
+    if tensors.seen or _any_lazy(arguments[:1]):
+        from arraykit._split import parts_of
+
+        return parts_of(*arguments, **options)  # its own views keep autograd informed
     return tensors.call(function, tensors.unwrap_each(arguments), options)
+
+
+def _range(function: Any, arguments: Arguments, options: Options) -> Any:
+    tensors = Tensors()
+    return tensors.call(function, tensors.unwrap_each(arguments), options)
+
+
+def _arange(function: Any, arguments: Arguments, options: Options) -> Any:
+    named = _by_keyword(arguments[3:], ("dtype",), options)
+    if named is None:
+        return function(*arguments, **options)
+    return _range(function, arguments[:3], named)
+
+
+_ADAPTERS = {
+    "add_n": _sum,
+    "mean_n": _sum,
+    "power": _power,
+    "concatenate": _join,
+    "stack": _join,
+    "split": _split,
+    "arange": _arange,
+    "ragged_arange": _range,
+}
 
 
 def _collection(arrays: Any, tensors: Tensors, may_stream: bool) -> Any:
     """The operands without tensors, in a list unless they are a stream or an ndarray's rows."""
-    if type(arrays) is list:
+    if type(arrays) is list or type(arrays) is tuple:
         return tensors.unwrap_each(arrays)
     if _any_lazy((arrays,)):
         return list(arrays)
@@ -107,27 +144,36 @@ def _collection(arrays: Any, tensors: Tensors, may_stream: bool) -> Any:
     return tensors.unwrap_each(list(arrays)) if hasattr(arrays, "__getitem__") else arrays
 
 
-def _resumed(head: list[Any], rest: Iterator[Any]) -> Iterator[Any]:
-    while head:
-        yield head.pop()
-    yield from rest
+def _given_up(items: list[Any]) -> Iterator[Any]:
+    """The items, which the list no longer keeps alive."""
+    while items:
+        yield items.pop()
 
 
-def _route(function: Callable[..., Any], name: str, operands: Any, /, **options: Any) -> Any:
-    """Call `function` on operands that may be labelled or lazy. A stream goes by its first."""
-    known: Sequence[Any] = ()
-    if isinstance(operands, list):
-        known = operands
-    elif name in _SUMS:
+def _route(operands: Any, function: Any, /, **options: Any) -> Any:
+    """Compute on operands that may be labelled or lazy. A stream goes by its first."""
+    known = operands
+    if not isinstance(operands, list):
         known = list(islice(operands, 1))
-        operands = _resumed(known, operands)
-
-    if name not in _JOINS and _any_labelled([*known, options.get("out")]):
+        operands = chain(_given_up(known), operands)
+    if _any_labelled(known) or _any_labelled((options.get("out"),)):
         from arraykit._interop import _xarray
 
-        return _xarray.call(partial(_route, function, name), operands, options)
+        return _xarray.call(lambda bare, **rest: _route(bare, function, **rest), operands, options)
     if _any_lazy(known):
-        from arraykit._interop import _dask
+        return _lazily(operands, function, options)
+    if function.__name__ == "power":
+        return function(*operands, **options)
+    return function(operands, **options)
 
-        return _dask.call(name, operands, options)
-    return function(*operands, **options) if name == "power" else function(operands, **options)
+
+def _route_join(operands: Any, function: Any, /, **options: Any) -> Any:
+    if isinstance(operands, list) and _any_lazy(operands):
+        return _lazily(operands, function, options)
+    return function(operands, **options)
+
+
+def _lazily(operands: Any, function: Any, options: Options) -> Any:
+    from arraykit._interop import _dask
+
+    return _dask.call(function.__name__, operands, options)

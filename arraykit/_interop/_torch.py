@@ -11,9 +11,11 @@ from numpy import generic, ndarray
 
 from arraykit._dtypes import COMPLEX, NAMES, DType, dtype_named, level_of, unsupported
 from arraykit._kernels.arrays import near
-from arraykit._kernels.dlpack import borrow
+from arraykit._kernels.dlpack import Lender
 from arraykit._memo import memoised
 from arraykit._operands import NUMBERS
+
+_MODULES = sys.modules
 
 
 @memoised
@@ -45,14 +47,9 @@ def _as_ndarray(torch: Any, tensor: Any, name: str | int) -> Any:
     raise TypeError(f"{_named(name)} is not a plain, dense tensor: {reason}")
 
 
-def _borrowed(torch: Any, value: Any) -> Any:
-    """A view that serves for one call, or None if the value is not a tensor that is just data."""
-    if type(value) is not torch.Tensor or value.requires_grad or value.is_neg():
-        return None
-    dtype = _numpy_dtype(value.dtype)
-    if dtype is None or (level_of(dtype) == COMPLEX and value.is_conj()):
-        return None
-    return borrow(value, dtype)
+@memoised
+def _lender_for(torch: Any) -> Lender:
+    return Lender(torch.Tensor)
 
 
 def _named(name: str | int) -> str:
@@ -63,7 +60,7 @@ def unwrapped(value: Any, name: str | int) -> Any:
     """A tensor as an ndarray, and anything else as it is."""
     if type(value) is ndarray or type(value) is float or value is None:
         return value
-    torch = sys.modules.get("torch")
+    torch = _MODULES.get("torch")
     is_tensor = torch is not None and isinstance(value, torch.Tensor)
     return _as_ndarray(torch, value, name) if is_tensor else value
 
@@ -81,28 +78,59 @@ class Tensors:
 
     def __init__(self, seen: bool = False) -> None:
         self.seen = seen
+        self._lender: Lender | None = None
+        self._own_dtype: Any = None  # of the last tensor; then NumPy's for it
+        self._dtype: DType | None = None
+        self._met_others = False
 
     def unwrap(self, value: Any, name: str | int) -> Any:
         plain = unwrapped(value, name)
         self.seen |= plain is not value
         return plain
 
+    def _borrowed(self, value: Any) -> Any:
+        """A view that serves for one call, or None unless the value is a tensor of plain data."""
+        if self._lender is None:
+            torch = _MODULES.get("torch")
+            if torch is None:
+                return None
+            self._lender = _lender_for(torch)
+        if type(value) is not self._lender.array_type or value.requires_grad or value.is_neg():
+            return None
+        own = value.dtype
+        if own is not self._own_dtype:
+            self._own_dtype, self._dtype = own, _numpy_dtype(own)
+        if self._dtype is None or (level_of(self._dtype) == COMPLEX and value.is_conj()):
+            return None
+        view = self._lender.borrow(value, self._dtype)
+        self.seen |= view is not None
+        return view
+
+    def unwrap_briefly(self, value: Any, name: str | int) -> Any:
+        """As `unwrap`, for a value that is used at once and not kept."""
+        view = value if type(value) is ndarray else self._borrowed(value)
+        return self.unwrap(value, name) if view is None else view
+
     def unwrap_each(self, values: Sequence[Any]) -> list[Any]:
         """Where there are only tensors and numbers, nothing outlives the call: it may borrow."""
-        torch = sys.modules.get("torch")
         views = []
-        for value in values if torch is not None else ():
-            view = value if type(value) in NUMBERS else _borrowed(torch, value)
-            if view is None:
-                break
-            self.seen |= view is not value
-            views.append(view)
-        if len(views) == len(values):
-            return views
-        return [self.unwrap(value, index) for index, value in enumerate(values)]
+        for value in values:
+            view = self._borrowed(value)
+            if view is None and type(value) not in NUMBERS:
+                return [self.unwrap(value, index) for index, value in enumerate(values)]
+            views.append(value if view is None else view)
+        return views
 
     def unwrap_stream(self, values: Iterable[Any]) -> Iterator[Any]:
-        return map(self.unwrap, values, count())
+        return map(self._unwrap_streamed, values, count())
+
+    def _unwrap_streamed(self, value: Any, index: int) -> Any:
+        """A stream that starts with another library's array may keep its items."""
+        if self._met_others:
+            return self.unwrap(value, index)
+        plain = self.unwrap_briefly(value, index)
+        self._met_others = type(plain) is not ndarray
+        return plain
 
     def wrap(self, result: Any) -> Any:
         if not self.seen:
@@ -113,7 +141,7 @@ class Tensors:
             return tuple(map(self.wrap, result))
         elif not isinstance(result, ndarray):
             return result
-        torch = sys.modules.get("torch") or import_module("torch")  # a pickle may come first
+        torch = _MODULES.get("torch") or import_module("torch")  # a pickle may come first
         if result.dtype.kind == "V":
             return torch.from_numpy(result.view(np.int16)).view(torch.bfloat16)
         return torch.from_numpy(result)
@@ -137,7 +165,7 @@ class Tensors:
     def _option(self, value: Any, name: str) -> Any:
         if name == "weights":  # they are not operands, so they do not decide the result's type
             return unwrapped_weights(value)
-        if name == "dtype" and isinstance(value, getattr(sys.modules.get("torch"), "dtype", ())):
+        if name == "dtype" and isinstance(value, getattr(_MODULES.get("torch"), "dtype", ())):
             if _numpy_dtype(value) is None:
                 raise unsupported("the result", value)
             return _numpy_dtype(value)
@@ -158,4 +186,4 @@ def _write(
         raise
     finally:
         if written:
-            sys.modules["torch"].autograd.graph.increment_version(out)
+            _MODULES["torch"].autograd.graph.increment_version(out)

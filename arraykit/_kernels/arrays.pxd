@@ -26,4 +26,5 @@ cpdef tuple near(out, list arrays)
 cpdef bint is_writable_block(array) except -1
 cpdef int rank_of(item) except -1
 cpdef boundaries(list items, int axis)
+cpdef unit_boundaries(Py_ssize_t pieces)
 cpdef tuple joined_shape(first, int axis, edges)

@@ -309,6 +309,15 @@ cpdef boundaries(list items, int axis):
     return result
 
 
+cpdef unit_boundaries(Py_ssize_t pieces):
+    """The N + 1 boundaries of pieces that are one element long."""
+    cdef cnp.npy_intp length = pieces + 1, index
+    cdef cnp.ndarray result = cnp.PyArray_SimpleNew(1, &length, cnp.NPY_INT64)
+    for index in range(length):
+        (<int64_t*>result.data)[index] = index
+    return result
+
+
 cpdef tuple joined_shape(first, int axis, edges):
     """The shape of the first array, with the last of the `boundaries` along `axis`."""
     cdef cnp.ndarray array = <cnp.ndarray?>first, sums = <cnp.ndarray?>edges

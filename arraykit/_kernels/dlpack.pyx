@@ -3,6 +3,7 @@
 This takes less than half the time of their own conversions, which counts where operands are many.
 """
 
+cimport cython
 cimport numpy as cnp
 from cpython.exc cimport PyErr_Clear
 from cpython.pycapsule cimport PyCapsule_GetPointer
@@ -34,31 +35,39 @@ cdef struct Exchange:
     int (*describe)(void* array, Description* description) noexcept
 
 
-cpdef borrow(array, dtype):
-    """A read-only ndarray on the memory of a CPU array of this dtype, or None if there is none.
+@cython.final
+cdef class Lender:
+    """Borrows from the arrays of one type."""
 
-    It is valid only until the array is resized or given other memory.
-    """
-    capsule = getattr(type(array), "__dlpack_c_exchange_api__", None)
-    if capsule is None:
-        return None
-    cdef const Exchange* exchange = <Exchange*>PyCapsule_GetPointer(capsule, "dlpack_exchange_api")
-    cdef Description found
-    if exchange.major_version != MAJOR_VERSION or not exchange.describe:
-        return None
-    if exchange.describe(<void*>array, &found):
-        PyErr_Clear()
-        return None
-    if found.device_type != CPU or not found.data or found.rank > MAX_RANK:
-        return None
+    def __cinit__(self, array_type):
+        self.array_type = array_type
+        capsule = getattr(array_type, "__dlpack_c_exchange_api__", None)
+        if capsule is not None:
+            exchange = <Exchange*>PyCapsule_GetPointer(capsule, "dlpack_exchange_api")
+            if exchange.major_version == MAJOR_VERSION and exchange.describe:
+                self.exchange = exchange
 
-    cdef cnp.npy_intp strides[MAX_RANK]
-    cdef int axis
-    for axis in range(found.rank):
-        strides[axis] = found.strides[axis] * (found.type_bits // 8)
-    view = cnp.PyArray_New(
-        cnp.ndarray, found.rank, <cnp.npy_intp*>found.shape, (<cnp.dtype?>dtype).type_num, strides,
-        found.data + found.offset, 0, 0, None,
-    )
-    cnp.set_array_base(view, array)
-    return view
+    cpdef borrow(self, array, dtype):
+        """A read-only ndarray on the memory of a CPU array of this dtype, or else None.
+
+        It is valid only until the array is resized or given other memory.
+        """
+        cdef Description found
+        if not self.exchange or type(array) is not self.array_type:
+            return None
+        if (<Exchange*>self.exchange).describe(<void*>array, &found):
+            PyErr_Clear()
+            return None
+        if found.device_type != CPU or not found.data or found.rank > MAX_RANK:
+            return None
+
+        cdef cnp.npy_intp strides[MAX_RANK]
+        cdef int axis
+        for axis in range(found.rank):
+            strides[axis] = found.strides[axis] * (found.type_bits // 8)
+        view = cnp.PyArray_New(
+            cnp.ndarray, found.rank, <cnp.npy_intp*>found.shape, (<cnp.dtype?>dtype).type_num,
+            strides, found.data + found.offset, 0, 0, None,
+        )
+        cnp.set_array_base(view, array)
+        return view

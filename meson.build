@@ -25,6 +25,7 @@ numpy = declare_dependency(
   compile_args: ['-DNPY_NO_DEPRECATED_API=NPY_2_0_API_VERSION', '-DNPY_TARGET_VERSION=NPY_2_0_API_VERSION'],
 )
 openmp = dependency('openmp', language: 'c', required: get_option('openmp'))
+threads = dependency('threads')
 libm = cc.find_library('m', required: false)
 
 # The same bits everywhere: no fused multiply-add that the source does not spell out.

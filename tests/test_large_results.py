@@ -1,7 +1,10 @@
 """Results large enough for streaming stores and for the buffer cache."""
 
+import os
 import resource
+import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -118,6 +121,47 @@ def test_releasing_gives_the_address_space_back():
     before = process_status("VmSize")
     ak.release_memory()
     assert before - process_status("VmSize") > 90 * MIB
+
+
+def reclaimable_bytes():
+    lines = Path("/proc/self/smaps_rollup").read_text().splitlines()
+    return sum(int(line.split()[1]) << 10 for line in lines if line.startswith("LazyFree"))
+
+
+def eventually(condition):
+    for _ in range(6000):
+        if condition():
+            return True
+        time.sleep(0.01)
+    return False
+
+
+@linux_only
+@pytest.mark.memory_limits
+@isolated(**CACHE, ARRAYKIT_NUM_THREADS="1")
+def test_kept_pages_are_reclaimable_and_no_thread_stays():
+    result_of(40)
+    assert reclaimable_bytes() > 39 * MIB
+    for start in range(12):
+        assert result_of(40, start)[-1] == start + 5 * MIB - 1
+    assert eventually(lambda: reclaimable_bytes() > 39 * MIB)
+    assert eventually(lambda: process_status("Threads") == 1)
+
+
+@linux_only
+@pytest.mark.memory_limits
+@isolated(**CACHE, ARRAYKIT_NUM_THREADS="1")
+def test_a_fork_straight_after_a_loop():
+    for _ in range(12):
+        result_of(40)
+    child = os.fork()
+    if not child:
+        was_empty = cached_bytes() == 0
+        for _ in range(12):
+            result_of(40)
+        os._exit(not (was_empty and eventually(lambda: reclaimable_bytes() > 39 * MIB)))
+    assert os.waitpid(child, 0)[1] == 0
+    assert process_status("Threads") == 1
 
 
 @isolated(**CACHE)

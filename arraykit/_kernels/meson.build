@@ -45,7 +45,7 @@ foreach module : modules
       command: [cythonize, kernel_args, '--depfile', '--module-name', 'arraykit._kernels.' + name],
     ),
     c_args: module[2] + (module[1] == 'kernels' ? kernel_flags : []),
-    dependencies: [numpy, libm] + (name == 'team' ? [openmp] : []),
+    dependencies: [numpy, libm, threads] + (name == 'team' ? [openmp] : []),
     override_options: module[1] == 'kernels' ? [] : ['optimization=2'],
     subdir: 'arraykit/_kernels',
     install: true,

@@ -16,23 +16,22 @@ from arraykit._kernels.system cimport (
     nanoseconds,
     omp_get_max_threads,
     omp_get_num_procs,
+    pthread_create,
+    pthread_join,
+    pthread_self,
+    pthread_t,
     reset_float_state,
     restore_float_state,
     save_float_state,
 )
 
 
-cdef extern from "<pthread.h>" nogil:
+cdef extern from * nogil:
     """
     static __thread int thread_request, threads_started;
     """
     int thread_request  # from `with num_threads`, or 0
     int threads_started  # the size of the team that this thread last led
-
-    ctypedef unsigned long pthread_t
-    pthread_t pthread_self()
-    int pthread_create(pthread_t*, const void*, void* (*)(void*) noexcept nogil, void*)
-    int pthread_join(pthread_t, void**)
 
 HAS_OPENMP = bool(WITH_OPENMP)
 

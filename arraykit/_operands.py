@@ -136,7 +136,7 @@ def as_float(value: Any, name: str) -> float:
 
 
 def as_integers(values: Any, name: str) -> Array:
-    """Counts, sizes or indices as an aligned array of native int64 or uint64."""
+    """Counts, sizes or indices as an aligned, contiguous array of native int64 or uint64."""
     array = as_array(values, name)
     if array.dtype.kind in "fO" and (isinstance(values, (list, tuple, int)) or not array.size):
         # NumPy takes floats or objects for no values, and for integers past int64.
@@ -149,4 +149,5 @@ def as_integers(values: Any, name: str) -> Array:
     if array.dtype.kind not in "biu":
         raise TypeError(f"{name} must be integers, but has dtype {array.dtype}")
     wide = UINT64 if array.dtype.kind == "u" else INT64
-    return array if array.dtype == wide and array.flags.aligned else array.astype(wide)
+    is_clean = array.dtype == wide and array.flags.aligned and array.flags.c_contiguous
+    return array if is_clean else array.astype(wide, "C")

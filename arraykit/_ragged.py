@@ -77,12 +77,14 @@ def ragged_arange(
     measured = measure_ragged_range(lengths, starts, signed, step)
     if measured is None:
         raise _bad_counts(counts)
-    milestones, total, lowest, highest = measured
+    milestones, total, longest, lowest, highest = measured
     exact = dtype_holding(
         lowest, highest, chosen if chosen is None or level_of(chosen) <= INTEGER else None
     )
     result = range_result(total, exact if chosen is None else chosen, out)
-    status = fill_ragged_range(result, lengths, starts, milestones, step % 2**64, lowest < 0)
+    status = fill_ragged_range(
+        result, lengths, starts, milestones, longest, step % 2**64, lowest < 0
+    )
     if status:
         report_events("ragged_arange", status)
     return result

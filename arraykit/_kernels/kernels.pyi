@@ -29,9 +29,15 @@ def fill_float_range(out: _Array, start: float, step: float) -> int: ...
 def count_steps(start: float, stop: float, step: float) -> tuple[float, float, float]: ...
 def measure_ragged_range(
     counts: _Array, starts: _Array, signed_starts: bool, step: int
-) -> tuple[_Array, int, int, int] | None: ...
+) -> tuple[_Array, int, int, int, int] | None: ...
 def fill_ragged_range(
-    out: _Array, counts: _Array, starts: _Array, milestones: _Array, step: int, signed_values: bool
+    out: _Array,
+    counts: _Array,
+    starts: _Array,
+    milestones: _Array,
+    longest: int,
+    step: int,
+    signed_values: bool,
 ) -> int: ...
 def join(
     out: _Array, pieces: list[_Array], boundaries: _Array, axis: int, form: int, fatal: int

@@ -2,16 +2,17 @@
 
 cdef enum:
     MILESTONE = 32  # ranges; only every so many have their place in the result recorded
-    OVERRUN = 4 * VECTOR_BYTES
+    LONGEST_OVERRUN = 512  # bytes
 
 
 @cython.final
 cdef class RaggedRange(Walk):
-    cdef const int64_t[:] counts
-    cdef const uint64_t[:] starts
+    cdef const int64_t[::1] counts
+    cdef const uint64_t[::1] starts
     cdef const int64_t[::1] milestones
     cdef uint64_t step
     cdef Kind kind
+    cdef int vectors  # that are written at a time; enough for most pieces
 
     cdef int visit(self, const Tile* tile) noexcept nogil:
         cdef Buffer buffer
@@ -29,27 +30,51 @@ cdef void fill_pieces(
     RaggedRange walk, modular* run, Py_ssize_t origin, Py_ssize_t length
 ) noexcept nogil:
     """Each piece overruns into the next: a fixed number of stores is a branch well guessed."""
-    cdef int width = OVERRUN // sizeof(modular)
+    cdef int size = sizeof(modular), lanes = VECTOR_BYTES // size, width = walk.vectors * lanes, v
     cdef Py_ssize_t milestone = piece_at(&walk.milestones[0], walk.milestones.shape[0], origin)
     cdef Py_ssize_t end = walk.milestones[milestone] - origin, piece, first, at
     cdef Py_ssize_t start_mask = -1 if walk.starts.shape[0] > 1 else 0
-    cdef modular step = <modular>walk.step
-    cdef modular value
+    cdef const int64_t* counts = &walk.counts[0]
+    cdef const uint64_t* starts = &walk.starts[0]
+    cdef uint64_t step = walk.step, value
+    cdef modular offsets[VECTOR_BYTES]
+    count_from(offsets, 0, <modular>step, lanes)
+    cdef Words ramp = bits(load(offsets)), stride = in_each_lane(lanes * step, size), values
     for piece in range(milestone * MILESTONE, walk.counts.shape[0]):
-        first, end = end, end + walk.counts[piece]
+        first, end = end, end + counts[piece]
         if end <= 0:
             continue
         at = max(first, 0)
-        value = <modular>walk.starts[piece & start_mask] + <modular>(at - first) * step
+        value = starts[piece & start_mask] + (at - first) * step
+        values = lanes_sum(ramp, in_each_lane(value, size), size)
         while at + width <= length:
-            count_from(run + at, value, step, width)
-            at, value = at + width, value + width * step
+            for v in range(LONGEST_OVERRUN // VECTOR_BYTES):
+                store(run + at + v * lanes, values)
+                values = lanes_sum(values, stride, size)
+                if (v + 1) * lanes == width:
+                    break
+            at += width
             if at >= end:
                 break
         else:
-            count_from(run + at, value, step, length - at)
+            value = starts[piece & start_mask] + (at - first) * step
+            count_from(run + at, <modular>value, <modular>step, min(end, length) - at)
         if end >= length:
             break
+
+
+cdef Span span_of_modest_ranges(
+    const int64_t* starts, const int64_t* counts, Py_ssize_t pieces, int64_t step
+) noexcept nogil:
+    """The extremes of 0 and of elements that are known to fit int64."""
+    cdef int64_t lowest = 0, highest = 0, first, last, has_elements
+    cdef Py_ssize_t piece
+    for piece in range(pieces):
+        has_elements = -(<int64_t>(counts[piece] != 0))
+        first = starts[piece] & has_elements
+        last = (starts[piece] + (counts[piece] - 1) * step) & has_elements
+        lowest, highest = min(lowest, min(first, last)), max(highest, max(first, last))
+    return Span(lowest, highest)
 
 
 cdef inline void include_range(
@@ -65,42 +90,57 @@ cdef inline void include_range(
         span.highest = last
 
 
+cdef bint are_modest(
+    const uint64_t* starts, Py_ssize_t pieces, bint is_signed, uint64_t longest, int64_t step
+) noexcept nogil:
+    cdef int128_t limit = <int128_t>1 << 61, reach = <int128_t>longest * step
+    return -limit < reach < limit and all_within(
+        Span(-limit, limit), INT64 if is_signed else UINT64, <const char*>starts, pieces
+    )
+
+
 def measure_ragged_range(
-    const int64_t[:] counts not None,
-    const uint64_t[:] starts not None,
+    const int64_t[::1] counts not None,
+    const uint64_t[::1] starts not None,
     bint signed_starts,
     int64_t step,
 ):
-    """Return the milestones, the total count, and the least and greatest of 0 and the elements.
+    """Return the milestones, the total and longest count, and the extremes of 0 and the elements.
 
-    A single start serves all ranges. Return None if a count is negative or the total passes int64.
+    A single start serves all ranges. Return None if a count is negative or no array is so long.
     """
     cdef cnp.npy_intp size = blocks_in(counts.shape[0], MILESTONE)
     cdef cnp.ndarray milestones = cnp.PyArray_SimpleNew(1, &size, cnp.NPY_INT64)
     cdef Span span = Span(0, 0)
     cdef uint128_t total = 0
-    cdef uint64_t longest = 0
-    cdef Py_ssize_t milestone, first, piece
+    cdef uint64_t longest = 0, part
+    cdef Py_ssize_t pieces = counts.shape[0], milestone, first, piece
     with nogil:
         for milestone in range(size):
             (<int64_t*>milestones.data)[milestone] = <int64_t>total
-            first = milestone * MILESTONE
-            for piece in range(first, min(first + MILESTONE, counts.shape[0])):
-                total += <uint64_t>counts[piece]
+            first, part = milestone * MILESTONE, 0
+            for piece in range(first, min(first + MILESTONE, pieces)):
+                part += <uint64_t>counts[piece]
                 longest = max(longest, <uint64_t>counts[piece])
+            total += part
         if starts.shape[0] == 1:
             include_range(&span, starts[0], signed_starts, longest, step)
+        elif pieces and are_modest(&starts[0], pieces, signed_starts, longest, step):
+            span = span_of_modest_ranges(<const int64_t*>&starts[0], &counts[0], pieces, step)
         else:
-            for piece in range(counts.shape[0]):
+            for piece in range(pieces):
                 include_range(&span, starts[piece], signed_starts, counts[piece], step)
-    return None if total > INT64_MAX else (milestones, total, span.lowest, span.highest)
+    if longest > UINT64_MAX // MILESTONE or total > INT64_MAX:
+        return None
+    return milestones, total, longest, span.lowest, span.highest
 
 
 def fill_ragged_range(
     cnp.ndarray out not None,
-    const int64_t[:] counts not None,
-    const uint64_t[:] starts not None,
+    const int64_t[::1] counts not None,
+    const uint64_t[::1] starts not None,
     const int64_t[::1] milestones not None,
+    Py_ssize_t longest,
     uint64_t step,
     bint signed_values,
 ):
@@ -109,6 +149,9 @@ def fill_ragged_range(
     walk.plan(out, NO_INPUTS)
     walk.counts, walk.starts, walk.milestones, walk.step = counts, starts, milestones, step
     walk.kind = INT64 if signed_values else UINT64
-    if is_integer(kind_at(walk, OUT)) and walk.widest <= 4:
-        walk.kind = kind_at(walk, OUT) if walk.widest == 4 else INT32
-    return walk.go(range_capacity(walk, walk.kind), 3.0 * counts.shape[0] / max(walk.size, 1))
+    if is_integer(kind_at(walk, OUT)):
+        walk.kind = kind_at(walk, OUT) if walk.widest >= 4 else INT32
+    cdef Py_ssize_t usual = min(longest, 3 * (walk.size // max(counts.shape[0], 1)) + 1)
+    cdef Py_ssize_t size = min(usual, <Py_ssize_t>LONGEST_OVERRUN // size_of(walk.kind))
+    walk.vectors = blocks_in(size * size_of(walk.kind), VECTOR_BYTES)
+    return walk.go(range_capacity(walk, walk.kind), 2.0 * counts.shape[0] / max(walk.size, 1))

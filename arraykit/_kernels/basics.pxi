@@ -34,11 +34,15 @@ cdef struct Sink:
     bint streams  # the run is whole cache lines of a large result, and will not be read back
 
 
-cdef inline void read_ahead(const char* source, Py_ssize_t size) noexcept nogil:
-    """Ask for what follows these bytes. A loop that computes has too few loads in flight."""
+cdef inline void ask_for(const char* source, Py_ssize_t size) noexcept nogil:
     cdef int line
     for line in range(blocks_in(size, CACHE_LINE)):
-        prefetch(source + READ_AHEAD + line * CACHE_LINE)
+        prefetch(source + line * CACHE_LINE)
+
+
+cdef inline void read_ahead(const char* source, Py_ssize_t size) noexcept nogil:
+    """Ask for what follows these bytes. A loop that computes has too few loads in flight."""
+    ask_for(source + READ_AHEAD, size)
 
 
 # The last block of a run overlaps the one before it, so no loop needs a scalar remainder.
@@ -57,6 +61,16 @@ cdef inline double two_to(int exponent) noexcept nogil:
     cdef double value
     memcpy(&value, &pattern, sizeof(double))
     return value
+
+
+cdef inline uint64_t bits_of(double value) noexcept nogil:
+    cdef uint64_t pattern
+    memcpy(&pattern, &value, sizeof(double))
+    return pattern
+
+
+cdef inline int exponent_in(uint64_t pattern) noexcept nogil:
+    return <int>(pattern << 1 >> 53) - 1023
 
 
 cdef inline Words in_each_lane(uint64_t value, int size) noexcept nogil:

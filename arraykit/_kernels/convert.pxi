@@ -41,7 +41,7 @@ cdef bint narrow_to_bfloat16(
 cdef void convert_to_real(
     Kind kind, Sink sink, Kind source_kind, const char* source, Py_ssize_t count
 ) noexcept nogil:
-    cdef Term only = Term(source, 1, source_kind, True)
+    cdef Term only = Term(source, 1, source_kind, READ_AHEAD)
     # Between float32 and the 16-bit floats there is a shorter way than through doubles.
     if kind == FLOAT32 and (source_kind == BFLOAT16 or (source_kind == FLOAT16 and HAS_FLOAT16)):
         widen_halves(sink, source_kind, source, count)

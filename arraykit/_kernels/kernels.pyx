@@ -45,6 +45,7 @@ cnp.import_array()
 include "basics.pxi"
 include "copy.pxi"
 include "reals.pxi"
+include "terms.pxi"
 include "convert.pxi"
 include "spans.pxi"
 include "tiles.pxi"

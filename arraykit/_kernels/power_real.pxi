@@ -41,9 +41,7 @@ cdef void quick_logs(double* logs, const real* x, Run y, Py_ssize_t count) noexc
 
 
 cdef inline void read_soon(Run run, Py_ssize_t at, int itemsize) noexcept nogil:
-    cdef int line
-    for line in range(blocks_in(CHAINED * itemsize, CACHE_LINE)):
-        prefetch(run.data + (at & run.index_mask) * itemsize + line * CACHE_LINE)
+    ask_for(run.data + (at & run.index_mask) * itemsize, CHAINED * itemsize)
 
 
 cdef void quick_magnitudes(real* target, Run x, Run y, Py_ssize_t count) noexcept nogil:

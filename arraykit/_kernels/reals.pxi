@@ -1,27 +1,18 @@
-# Real values of any kind, read as doubles, weighed, added, and rounded once as they are written.
+# Real values of any kind, read as doubles, and rounded once as they are written.
 # A bool byte is 0 or 1 by the time it gets here.
 
 cdef enum:
-    VECTORS = 8  # in a batch, which stays in registers
+    VECTORS = 4  # in a batch, which stays in registers
     BATCH = VECTORS * LANES
-    # A loop over terms has this fixed bound so that it is unrolled. Each term then has load
-    # instructions of its own, which is how the processor's prefetcher tells streams apart.
-    MOST_TERMS = 9
-
-
-cdef struct Term:
-    const char* data
-    double weight
-    Kind kind
-    bint fuses  # the products are exact, so a fused multiply-add gives the same bits
 
 
 cdef inline Doubles round_to_format(Doubles x, int fraction_bits, int top) noexcept nogil:
     """Round once to a format whose exponents are 1 - top to top, by adding a large number."""
     cdef Doubles binade = from_bits(bits(x) & bits(splat(INFINITY)))
     binade = smaller(splat(two_to(top + 1)), larger(splat(two_to(1 - top)), binade))
-    cdef Doubles large = binade * two_to(52 - fraction_bits)
-    return from_bits(bits(magnitude(x) + large - large) | sign_of(x))
+    cdef double ratio = 1.5 * two_to(52 - fraction_bits)
+    cdef Doubles rounded = mul_add(binade, splat(-ratio), mul_add(binade, splat(ratio), x))
+    return from_bits(bits(rounded) | sign_of(x))  # which a result of zero has lost
 
 
 cdef inline Doubles read_float16(const char* source) noexcept nogil:
@@ -105,81 +96,3 @@ cdef inline void write_batch(
         write_vectors(FLOAT16, sink, at, batch)
     else:
         write_vectors(BFLOAT16, sink, at, batch)
-
-
-cdef inline const Term* add_run_of_terms(
-    Kind kind, bint fused, const Term* term, const Term* end, Py_ssize_t at, Doubles* totals
-) noexcept nogil:
-    cdef Py_ssize_t size = size_of(kind)
-    cdef const char* source
-    cdef Doubles weight, value
-    cdef int v, _
-    for _ in range(MOST_TERMS):
-        source, weight = term.data + at * size, splat(term.weight)
-        read_ahead(source, BATCH * size)
-        for v in range(VECTORS):
-            value = read_vector(kind, source + v * LANES * size)
-            totals[v] = mul_add(value, weight, totals[v]) if fused else totals[v] + value * weight
-        term += 1
-        if term == end or term.kind != kind or (fused and not term.fuses):
-            break
-    return term
-
-
-cdef inline const Term* add_terms_of(
-    Kind kind, const Term* term, const Term* end, Py_ssize_t at, Doubles* totals
-) noexcept nogil:
-    """Add terms for as long as they are alike, and return the next."""
-    if term.fuses:  # which leaves the adders to the conversions
-        return add_run_of_terms(kind, True, term, end, at, totals)
-    return add_run_of_terms(kind, False, term, end, at, totals)
-
-
-# Choosing the kind once a batch costs next to nothing, and lets one loop serve every dtype.
-cdef inline const Term* add_like_terms(
-    const Term* term, const Term* end, Py_ssize_t at, Doubles* totals
-) noexcept nogil:
-    if term.kind == FLOAT32:
-        return add_terms_of(FLOAT32, term, end, at, totals)
-    if term.kind == FLOAT64:
-        return add_terms_of(FLOAT64, term, end, at, totals)
-    if term.kind == FLOAT16:
-        return add_terms_of(FLOAT16, term, end, at, totals)
-    if term.kind == BFLOAT16:
-        return add_terms_of(BFLOAT16, term, end, at, totals)
-    if term.kind == INT8:
-        return add_terms_of(INT8, term, end, at, totals)
-    if term.kind in (BOOL, UINT8):
-        return add_terms_of(UINT8, term, end, at, totals)
-    if term.kind == INT16:
-        return add_terms_of(INT16, term, end, at, totals)
-    if term.kind == UINT16:
-        return add_terms_of(UINT16, term, end, at, totals)
-    if term.kind == INT32:
-        return add_terms_of(INT32, term, end, at, totals)
-    if term.kind == UINT32:
-        return add_terms_of(UINT32, term, end, at, totals)
-    if term.kind == INT64:
-        return add_terms_of(INT64, term, end, at, totals)
-    return add_terms_of(UINT64, term, end, at, totals)
-
-
-cdef void add_reals(
-    const Term* terms, int count, Py_ssize_t length, double divisor, Kind kind, Sink sink
-) noexcept nogil:
-    """Write the weighted sum of the terms, taken from left to right, over the divisor."""
-    cdef Doubles totals[VECTORS]
-    cdef const Term* term
-    cdef Py_ssize_t block, at
-    cdef int v
-    for block in range(blocks_in(length, BATCH)):
-        at = block_start(block, length, BATCH)
-        for v in range(VECTORS):
-            totals[v] = splat(-0.0)
-        term = terms
-        while term != terms + count:
-            term = add_like_terms(term, terms + count, at, totals)
-        if divisor != 1:
-            for v in range(VECTORS):
-                totals[v] = totals[v] / splat(divisor)
-        write_batch(kind, sink, at, totals)

@@ -1,7 +1,6 @@
 # Sums. Operands are read side by side in groups; each group starts from the total so far.
 
 cdef enum:
-    GROUP = MOST_TERMS - 1  # and the total so far; more streams defeat the prefetcher
     GATHER_BUFFERS = 4
     LONGEST_TILE = 1 << 24  # elements times operands, so that Ctrl-C is heard
     WORTH_SHARING = 1 << 18  # likewise; from here on even a short result is cut up for the team
@@ -46,22 +45,12 @@ cdef void add_narrow(char* target, const Term* terms, int count, Py_ssize_t leng
         add_narrow_of(UINT8, target, terms, count, length)
 
 
-cdef inline bint products_are_exact(Kind kind, double weight) noexcept nogil:
-    """Two factors of at most 24 bits each multiply exactly in float64."""
-    cdef uint64_t pattern
-    memcpy(&pattern, &weight, sizeof(double))
-    return weight == 1 or (
-        (size_of(kind) <= 2 or part_of(kind) == FLOAT32)
-        and pattern << 35 == 0
-        and abs(<int>(pattern << 1 >> 53) - 1023) < 512
-    )
-
-
 @cython.no_gc
 cdef class Sum(Walk):
     cdef Kind kind  # of the running total
     cdef bint adds_narrow  # the inputs are first added up in int32, which is exact
     cdef bint prepares  # some input may need `prepare`
+    cdef int lead
 
     cdef bint has_narrow_inputs(self) noexcept:
         cdef Kind kind = kind_at(self, 1)
@@ -75,17 +64,22 @@ cdef class Sum(Walk):
                 return False
         return True
 
-    cdef int add_up(self, double cost_of_term, bint converts) except -1:
+    cdef int add_up(self, double cost_of_term, bint needs_buffers) except -1:
         self.adds_narrow = self.has_narrow_inputs()
-        self.prepares |= converts
         cdef Py_ssize_t capacity = capacity_for(
             max(self.widest, size_of(self.kind), 4 * self.adds_narrow)
         )
         capacity = min(capacity, max(LONGEST_TILE // self.count, <Py_ssize_t>BLOCK))
         if self.count > MOST_TERMS and self.size * self.count > WORTH_SHARING:
             capacity = min(capacity, max(self.size // team_size() + BLOCK, <Py_ssize_t>(4 * BLOCK)))
-        elif self.count <= MOST_TERMS and not converts and not self.adds_narrow:
+        elif self.count <= MOST_TERMS and not needs_buffers and not self.adds_narrow:
             capacity = self.lengthen(capacity, self.count - 1, True)
+        # Wide streams side by side share what one would have in flight. Where groups take turns,
+        # or elements are narrow, the processor's own prefetcher is too late for main memory.
+        self.lead = READ_AHEAD
+        if self.table.operands[self.count - 1].itemsize >= 4:
+            if self.count <= MOST_TERMS or not self.exceeds_cache():
+                self.lead //= min(self.count - 1, <Py_ssize_t>GROUP)
         return self.go(capacity, cost_of_term * self.count)
 
     cdef int visit(self, const Tile* tile) noexcept nogil:
@@ -96,16 +90,15 @@ cdef class Sum(Walk):
         cdef int count = 0, used = 0, turn = 0, status = 0
         cdef bint has_total = False  # the first term is the sum of the groups before
         cdef const char* fetched
-        cdef double weight
-        cdef Kind kind
+        cdef const Operand* operand
         for index in range(1, self.count):
             if count == GROUP + has_total or used >= GATHER_BUFFERS:
                 status |= self.fold(terms, count, length, &totals[turn])
                 count, used, turn, has_total = 1, 0, 1 - turn, True
             fetched = fetch(self, index, tile, &gathered[used])
             used += fetched == gathered[used].bytes
-            kind, weight = kind_at(self, index), self.table.operands[index].weight
-            terms[count] = Term(fetched, weight, kind, products_are_exact(kind, weight))
+            operand = &self.table.operands[index]
+            terms[count] = Term(fetched, operand.weight, operand.kind, self.lead)
             if self.prepares and not self.adds_narrow:
                 status |= self.prepare(&terms[count], length, &gathered[used])
                 used += terms[count].data != fetched
@@ -123,7 +116,7 @@ cdef class Sum(Walk):
             add_narrow(<char*>total, terms, count, length)
         else:
             status = self.add_group(terms, count, length, Sink(<char*>total, False))
-        terms[0] = Term(<char*>total, 1, INT32 if self.adds_narrow else self.kind, True)
+        terms[0] = Term(<char*>total, 1, INT32 if self.adds_narrow else self.kind, 0)
         return status
 
     cdef int prepare(self, Term* term, Py_ssize_t length, Buffer* buffer) noexcept nogil:

@@ -48,7 +48,7 @@ cdef class FloatSum(Sum):
             # Weighed while it is real, as in a stream that has yet to meet a complex operand.
             add_reals(term, 1, length, 1, FLOAT64, Sink(<char*>&products, False))
             convert_to_complex(COMPLEX128, <char*>buffer, FLOAT64, products.bytes, length)
-            term[0] = Term(<char*>buffer, 1, COMPLEX128, True)
+            term[0] = Term(<char*>buffer, 1, COMPLEX128, 0)
         return TOO_COARSE if coarse else 0
 
     cdef void add_parts(
@@ -76,7 +76,7 @@ cdef class FloatSum(Sum):
         cdef Py_ssize_t length = run_length(tile)
         cdef Kind result = kind_at(self, OUT)
         cdef Kind kind = FLOAT64 if is_integer(result) else result
-        cdef Sink total = one_pass_sink(self, tile, kind, buffer)
+        cdef Sink total = one_pass_sink(self, tile, kind, buffer, 1)
         cdef int status = 0
         self.add_parts(terms, count, length, self.divisor, kind, total)
         if is_integer(result):
@@ -101,10 +101,16 @@ def add_floats(
     cdef Py_ssize_t index
     walk.plan(out, inputs)
     walk.set_mode(fatal, mode)
-    for index in range(len(inputs)):
-        walk.table.operands[index + 1].weight = 1.0 if weights is None else <double>weights[index]
+    cdef bint is_mixed = False
+    for index in range(1, walk.count):
+        walk.table.operands[index].weight = 1.0 if weights is None else <double>weights[index - 1]
+        if index > 1 or kind_at(walk, 1) != FLOAT64 or walk.table.operands[1].weight != 1:
+            is_mixed |= kind_at(walk, index) != kind_at(walk, walk.count - 1)
     walk.kind = COMPLEX128 if is_complex(kind_at(walk, OUT)) else FLOAT64
     walk.divisor = divisor
-    walk.prepares = walk.watches_integers = mode & WATCH
-    cdef bint converts = is_integer(kind_at(walk, OUT)) or walk.widest > 8 or walk.kind != FLOAT64
-    return walk.add_up(0.005 * size_of(walk.kind), converts)
+    walk.watches_integers = mode & WATCH
+    cdef bint converts = walk.widest > 8 or walk.kind != FLOAT64
+    walk.prepares = converts or walk.watches_integers
+    return walk.add_up(
+        0.005 * size_of(walk.kind), converts or is_mixed or is_integer(kind_at(walk, OUT))
+    )

@@ -10,13 +10,13 @@ cdef inline bint add_in_lanes(
     cdef Words a, b, wrapped = repeat(0)
     for block in range(blocks_in(length * size, width)):
         at = block_start(block, length * size, width)
-        read_ahead(terms[0].data + at, width)
+        ask_for(terms[0].data + at + terms[0].lead, width)
         for v in range(vectors):
             totals[v] = bits(load(terms[0].data + at + v * VECTOR_BYTES))
         for term in range(1, MOST_TERMS):
             if term == count:
                 break
-            read_ahead(terms[term].data + at, width)
+            ask_for(terms[term].data + at + terms[term].lead, width)
             for v in range(vectors):
                 a, b = totals[v], bits(load(terms[term].data + at + v * VECTOR_BYTES))
                 totals[v] = lanes_sum(a, b, size)
@@ -80,7 +80,7 @@ cdef class IntegerSum(Sum):
         self, const Term* terms, int count, const Tile* tile, Buffer* buffer
     ) noexcept nogil:
         cdef Py_ssize_t length = run_length(tile)
-        cdef Sink total = one_pass_sink(self, tile, self.kind, buffer)
+        cdef Sink total = one_pass_sink(self, tile, self.kind, buffer, BLOCK)
         cdef int status = self.add_group(terms, count, length, total)
         status |= overflow_into(kind_at(self, OUT), self.kind, total.data, length)
         put(self, tile, self.kind, total.data)
@@ -107,4 +107,5 @@ def add_integers(
     for index in range(walk.count):
         walk.table.operands[index].weight = 1
         converts |= kind_at(walk, index) != walk.kind
+    walk.prepares = converts
     return walk.add_up(0.5 * (walk.kind == INT128), converts)

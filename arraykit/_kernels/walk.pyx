@@ -217,6 +217,9 @@ cdef class Walk(Task):
         self.dry = mode & DRY
         self.uninterruptible = mode & RUNNING and self.in_place
 
+    cdef bint exceeds_cache(self) noexcept:
+        return self.bytes_moved >= streaming_threshold
+
     cdef void merge_axes(self) noexcept:
         cdef int last = 0, axis, seam = self.seam
         cdef Py_ssize_t index, stride
@@ -331,7 +334,7 @@ cdef class Walk(Task):
                 span *= self.shape[axis]
                 whole &= self.tile_shape[axis] == self.shape[axis]
             gathered += not operand.direct and labs(self.table.strides[index, 0]) != 0
-        self.streams = self.bytes_moved >= streaming_threshold and not self.in_place
+        self.streams = self.exceeds_cache() and not self.in_place
         cost += 0.2 * (gathered if self.seam == NO_AXIS else min(gathered, 1))
         cdef int status = self.run(
             tiles, max(self.size * cost, self.bytes_moved * (1.0 / BYTES_PER_NANOSECOND))

@@ -1,0 +1,160 @@
+# The weighted sum of a few runs of real values, in float64 and from left to right.
+
+cdef enum:
+    # A loop over terms has this fixed bound so that it is unrolled. Each term then has load
+    # instructions of its own, which is how the processor's prefetcher tells streams apart.
+    GROUP = 8
+    MOST_TERMS = GROUP + 1  # with the total so far
+
+
+cdef struct Term:
+    const char* data
+    double weight
+    Kind kind
+    int lead  # bytes; how far ahead to ask for its data
+
+
+cdef struct Job:
+    const char* so_far  # doubles to start from, or NULL
+    const Term* terms  # of one kind
+    int count
+    Py_ssize_t length
+    double divisor
+    Kind kind  # of the result
+    Sink sink
+
+
+cdef inline void add_term(
+    Kind kind, bint fused, const Term* term, Py_ssize_t at, Doubles* totals, bint is_first
+) noexcept nogil:
+    cdef Py_ssize_t size = size_of(kind)
+    cdef const char* source = term.data + at * size
+    cdef Doubles weight = splat(term.weight), value
+    cdef int v
+    ask_for(source + term.lead, BATCH * size)
+    for v in range(VECTORS):
+        value = read_vector(kind, source + v * LANES * size)
+        if is_first:
+            totals[v] = value * weight
+        else:
+            totals[v] = mul_add(value, weight, totals[v]) if fused else totals[v] + value * weight
+
+
+cdef inline void add_batch(
+    Kind kind, bint fused, Job job, Py_ssize_t at, Doubles* totals
+) noexcept nogil:
+    cdef int term, v
+    if job.so_far:
+        for v in range(VECTORS):
+            totals[v] = load(job.so_far + (at + v * LANES) * sizeof(double))
+        add_term(kind, fused, job.terms, at, totals, False)
+    else:
+        add_term(kind, fused, job.terms, at, totals, True)
+    for term in range(1, GROUP):
+        if term == job.count:
+            break
+        add_term(kind, fused, job.terms + term, at, totals, False)
+
+
+cdef inline void add_batches(Kind kind, bint fused, Job job) noexcept nogil:
+    """Each batch is written only after the next is read.
+
+    That halves the chains of dependent instructions, and lets the result be one of the terms
+    although the last two batches overlap.
+    """
+    cdef Doubles totals[VECTORS]
+    cdef Doubles pending[VECTORS]
+    cdef Py_ssize_t block, at = 0, pending_at, blocks = blocks_in(job.length, BATCH)
+    cdef bint scales = job.divisor != 1, divides = scales and not has_exact_inverse(job.divisor)
+    cdef Doubles scale = splat(job.divisor if divides else 1 / job.divisor)
+    cdef int v
+    for v in range(VECTORS):
+        totals[v] = splat(0)
+    for block in range(blocks + 1):
+        pending_at = at
+        for v in range(VECTORS):
+            pending[v] = totals[v]
+        if block < blocks:
+            at = block_start(block, job.length, BATCH)
+            add_batch(kind, fused, job, at, totals)
+            if divides:
+                for v in range(VECTORS):
+                    totals[v] = totals[v] / scale
+            elif scales:
+                for v in range(VECTORS):
+                    totals[v] = totals[v] * scale
+        if block:
+            write_batch(job.kind, job.sink, pending_at, pending)
+
+
+cdef inline bint has_exact_inverse(double x) noexcept nogil:
+    cdef uint64_t pattern = bits_of(x)
+    return pattern << 12 == 0 and abs(exponent_in(pattern)) < 1023
+
+
+cdef inline bint products_are_exact(Kind kind, double weight) noexcept nogil:
+    """Two factors of at most 24 bits each multiply exactly in float64."""
+    cdef uint64_t pattern = bits_of(weight)
+    return weight == 1 or (
+        (size_of(kind) <= 2 or kind == FLOAT32)
+        and pattern << 35 == 0
+        and abs(exponent_in(pattern)) < 512
+    )
+
+
+cdef inline void add_of_kind(Kind kind, Job job) noexcept nogil:
+    """A fused multiply-add leaves the adders to the conversions, if it gives the same bits."""
+    cdef int term
+    for term in range(job.count):
+        if not products_are_exact(kind, job.terms[term].weight):
+            add_batches(kind, False, job)
+            return
+    add_batches(kind, True, job)
+
+
+cdef void add_alike(Job job) noexcept nogil:
+    cdef Kind kind = job.terms[0].kind
+    if kind == FLOAT32:
+        add_of_kind(FLOAT32, job)
+    elif kind == FLOAT64:
+        add_of_kind(FLOAT64, job)
+    elif kind == FLOAT16:
+        add_of_kind(FLOAT16, job)
+    elif kind == BFLOAT16:
+        add_of_kind(BFLOAT16, job)
+    elif kind == INT8:
+        add_of_kind(INT8, job)
+    elif kind in (BOOL, UINT8):
+        add_of_kind(UINT8, job)
+    elif kind == INT16:
+        add_of_kind(INT16, job)
+    elif kind == UINT16:
+        add_of_kind(UINT16, job)
+    elif kind == INT32:
+        add_of_kind(INT32, job)
+    elif kind == UINT32:
+        add_of_kind(UINT32, job)
+    elif kind == INT64:
+        add_of_kind(INT64, job)
+    else:
+        add_of_kind(UINT64, job)
+
+
+cdef void add_reals(
+    const Term* terms, int count, Py_ssize_t length, double divisor, Kind kind, Sink sink
+) noexcept nogil:
+    """Write the sum over the divisor. If the terms differ in kind, it must fit a buffer."""
+    cdef Buffer partial
+    cdef const char* so_far = NULL
+    cdef int alike
+    if count > 1 and terms[0].kind == FLOAT64 and terms[0].weight == 1:
+        so_far, terms, count = terms[0].data, terms + 1, count - 1
+    while True:
+        alike = 1
+        while alike < min(count, <int>GROUP) and terms[alike].kind == terms[0].kind:
+            alike += 1
+        if alike == count:
+            break
+        add_alike(Job(so_far, terms, alike, length, 1, FLOAT64, Sink(<char*>&partial, False)))
+        so_far, terms, count = partial.bytes, terms + alike, count - alike
+    add_alike(Job(so_far, terms, count, length, divisor, kind, sink))

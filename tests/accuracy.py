@@ -137,6 +137,7 @@ REGIONS = {
     "everyday values": lambda s: [(s.narrow(s.uniform(0, 10)), s.narrow(s.uniform(-4, 4)))],
     "unrelated operands": lambda s: [(s.signed(s.bases()), s.signed(s.bases()))],
     "bases within a binade of 1": lambda s: [s.aimed(s.bases(1))],
+    "exponents up to 140": lambda s: [(s.bases(1), s.narrow(s.uniform(-140, 140)))],
     "bases near 1, huge exponents": lambda s: [s.aimed(s.bases_near_one())],
     "results near 1": lambda s: [s.aimed(s.bases(), -1e-3, 1e-3)],
     "results near overflow": lambda s: [s.aimed(s.bases(8), s.top - 1, s.top + 0.01)],

@@ -52,6 +52,20 @@ def test_special_cases(dtype, path):
 
 
 @each_dtype(FLOATS)
+@pytest.mark.parametrize("exponent", ["array", 7, -3])
+def test_unusual_neighbours_change_no_bits(dtype, exponent):
+    rng = np.random.default_rng(0)
+    unusual = special_values(dtype)
+    bases, exponents = rng.uniform(0.5, 2, (2, 40_000)).astype(dtype)
+    expected = ak.power(bases, exponents if exponent == "array" else exponent)
+    places = rng.choice(bases.size, (2, unusual.size), replace=False)
+    bases[places[0]] = exponents[places[1]] = unusual
+    with np.errstate(all="ignore"):
+        result = ak.power(bases, exponents if exponent == "array" else exponent)
+    assert_same(np.delete(result, places), np.delete(expected, places))
+
+
+@each_dtype(FLOATS)
 def test_representable_results_are_exact(dtype):
     info = ml_dtypes.finfo(dtype)
     cases = [(root, n) for root in range(-15, 16) for n in range(40)]

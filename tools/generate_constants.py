@@ -20,10 +20,10 @@ def scalar(name: str, value: mpf) -> str:
     return f"cdef double {name} = {float(value)!r}\n"
 
 
-def table(name: str, values: list[mpf], comment: str) -> str:
+def table(name: str, values: list[mpf], comment: str, kind: str = "double") -> str:
     numbers = ", ".join(repr(float(value)) for value in values) + ","
     body = textwrap.fill(numbers, 96, initial_indent="    ", subsequent_indent="    ")
-    return f"\n# {comment}\ncdef double[{len(values)}] {name} = [\n{body}\n]\n"
+    return f"\n# {comment}\ncdef {kind}[{len(values)}] {name} = [\n{body}\n]\n"
 
 
 def rounded(value: mpf, unit: mpf | None = None) -> mpf:
@@ -62,10 +62,11 @@ def with_bits_lowered(value: mpf, amount: int) -> mpf:
     return mpf(struct.unpack("d", struct.pack("q", pattern - amount))[0])
 
 
-def quick_constants() -> Iterator[str]:
-    def exp2_slope(r: mpf) -> mpf:
-        return mp.expm1(r * mp.ln2) / r
+def exp2_slope(r: mpf) -> mpf:
+    return mp.expm1(r * mp.ln2) / r
 
+
+def quick_constants() -> Iterator[str]:
     inverses = [rounded(mpf(15) / (15 + (slot + 1) % 16)) for slot in range(16)]
     yield table("QUICK_INVERSES", inverses, "15 / i for i in 15..30, at i % 16.")
     yield table("QUICK_LOGS", [-mp.log(inverse, 2) for inverse in inverses], "-log2 of those.")
@@ -97,6 +98,37 @@ def tabled_constants() -> Iterator[str]:
         binades + [-mp.log(inverse) for inverse in inverses],
         "log(2**k) for k in -15..16, at (k + 127) % 32; then -log of the inverses.",
     )
+
+
+def float_constants() -> Iterator[str]:
+    def as_float(value: mpf) -> mpf:
+        return mpf(struct.unpack("f", struct.pack("f", float(value)))[0])
+
+    def floats(name: str, values: list[mpf], comment: str) -> str:
+        return table(name, [as_float(value) for value in values], comment, "float")
+
+    inverses = [rounded(mpf(31) / (31 + (slot + 1) % 32), mpf(2) ** -6) for slot in range(32)]
+    yield floats("FLOAT_INVERSES", inverses, "31 / i in 64ths, for i in 31..62, at i % 32.")
+    logs = [-mp.log(inverse, 2) for inverse in inverses]
+    highs = [rounded(log, mpf(2) ** -15) for log in logs]
+    yield floats("FLOAT_LOGS_HI", [384 + high for high in highs], "384 - log2 of those.")
+    lows = [log - high for log, high in zip(logs, highs, strict=True)]
+    yield floats("FLOAT_LOGS_LO", lows, "What those lack.")
+    slope, reach = as_float(1 / mp.ln2), mpf(3) / 128
+    yield "\n" + scalar("FLOAT_SLOPE", slope)
+    yield polynomial(
+        "FLOAT_LOG",
+        "log2(1 + r) / r - FLOAT_SLOPE",
+        lambda r: mp.log1p(r) / r / mp.ln2 - slope,
+        -reach,
+        reach,
+        5,
+    )
+    powers = [2 ** (mpf(i) / 32) for i in range(32)]
+    yield floats("FLOAT_POWERS", powers, "2**(i / 32).")
+    errors = [power / as_float(power) - 1 for power in powers]
+    yield floats("FLOAT_POWER_ERRORS", errors, "What those lack, relative to them.")
+    yield polynomial("FLOAT_EXP", "(2**r - 1) / r", exp2_slope, -mpf(1) / 64, mpf(1) / 64, 3)
 
 
 def precise_constants() -> Iterator[str]:
@@ -146,7 +178,7 @@ def generate() -> str:
         "# Written by tools/generate_constants.py; do not edit.\n"
         "# Polynomials list their coefficients from the constant term up.\n"
     )
-    parts = (quick_constants, tabled_constants, precise_constants, angle_constants)
+    parts = (quick_constants, tabled_constants, float_constants, precise_constants, angle_constants)
     return header + "".join(text for part in parts for text in part())
 
 

@@ -5,22 +5,24 @@ cdef void widen_halves(Sink sink, Kind kind, const char* source, Py_ssize_t coun
     for block in range(blocks_in(count, BLOCK)):
         at = block_start(block, count, BLOCK)
         read_ahead(source + 2 * at, 2 * BLOCK)
-        for i in range(BLOCK // LANES):
+        for i in range(BLOCK // (2 * LANES)):
             if kind == FLOAT16:
-                emit(sink.data + 4 * at, load_float16(source + 2 * at), sink.streams)
-            else:
-                emit(sink.data + 4 * at, load_high_halves(source + 2 * at), sink.streams)
-            at += LANES
+                emit(sink.data + 4 * at, floats_from_float16(source + 2 * at), sink.streams)
+            else:  # a lane's upper half is empty, so no bit crosses to the next
+                emit(sink.data + 4 * at, load_as_int32(source + 2 * at, 2, 0) << 16, sink.streams)
+            at += 2 * LANES
 
 
 cdef void narrow_to_float16(Sink sink, const char* source, Py_ssize_t count) noexcept nogil:
     cdef Py_ssize_t block, at, i
+    cdef Floats values
     for block in range(blocks_in(count, BLOCK)):
         at = block_start(block, count, BLOCK)
         read_ahead(source + 4 * at, 4 * BLOCK)
-        for i in range(BLOCK // LANES):
-            emit(sink.data + 2 * at, to_float16(load_int32(source + 4 * at)), sink.streams)
-            at += LANES
+        for i in range(BLOCK // (2 * LANES)):
+            values = load_like(no_floats(), source + 4 * at)
+            emit(sink.data + 2 * at, floats_to_float16(values), sink.streams)
+            at += 2 * LANES
 
 
 cdef bint narrow_to_bfloat16(

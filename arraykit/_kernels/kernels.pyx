@@ -8,6 +8,7 @@ from libc.math cimport (
     NAN,
     copysign,
     fabs,
+    fabsf,
     floor,
     fma,
     ilogb,
@@ -63,6 +64,7 @@ include "log_exp.pxi"
 include "power_real.pxi"
 include "power_special.pxi"
 include "power_tabled.pxi"
+include "power_float.pxi"
 include "power_complex.pxi"
 include "power_integer.pxi"
 include "power.pxi"

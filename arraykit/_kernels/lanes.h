@@ -82,13 +82,13 @@ UNARY(sqrt, X86(sqrt_ps)(v), X86(sqrt_pd)(v))
 #define even_lanes(a, b) X86(unpacklo_pd)(a, b)
 #define odd_lanes(a, b) X86(unpackhi_pd)(a, b)
 #define smaller(limit, v) _Generic(v, Floats: X86(min_ps), default: X86(min_pd))(limit, v)
-#define larger(limit, v) X86(max_pd)(limit, v)
+#define larger(limit, v) _Generic(v, Floats: X86(max_ps), default: X86(max_pd))(limit, v)
 #else
 UNARY(sqrt, EACH_LANE(Floats, __builtin_sqrtf(v[i])), EACH_LANE(Doubles, __builtin_sqrt(v[i])))
 PRIMITIVE Doubles even_lanes(Doubles a, Doubles b) { return (Doubles){a[0], b[0]}; }
 PRIMITIVE Doubles odd_lanes(Doubles a, Doubles b) { return (Doubles){a[1], b[1]}; }
 #define smaller(limit, v) ({ __auto_type a_ = (limit); __auto_type b_ = (v); choose(less(a_, b_), a_, b_); })
-PRIMITIVE Doubles larger(Doubles limit, Doubles v) { return choose(less(v, limit), limit, v); }
+#define larger(limit, v) ({ __auto_type c_ = (limit); __auto_type d_ = (v); choose(less(d_, c_), c_, d_); })
 #endif
 
 #if HAS_AVX512
@@ -129,7 +129,8 @@ PRIMITIVE void look_up_row(const double *table, Words index, Doubles *left, Doub
 }
 
 #if HAS_AVX512
-#define avx512_exponent(v) _mm512_getexp_pd(v)
+UNARY(exponent, _mm512_getexp_ps(v), _mm512_getexp_pd(v))
+#define avx512_exponent(v) _Generic(v, Floats: exponent_floats, default: exponent_doubles)(v)
 PRIMITIVE Floats significand_floats(Floats v) { return _mm512_getmant_ps(v, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_zero); }
 PRIMITIVE Doubles significand_doubles(Doubles v) { return _mm512_getmant_pd(v, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_zero); }
 #define avx512_significand(v) _Generic(v, Floats: significand_floats, default: significand_doubles)(v)
@@ -138,7 +139,11 @@ PRIMITIVE Doubles significand_doubles(Doubles v) { return _mm512_getmant_pd(v, _
 #define avx512_fix_up(v, x, responses) _mm512_fixupimm_ps(v, x, (__m512i)(responses), 0)
 #define avx512_least(a, b) bits(_mm512_min_epu32((__m512i)(a), (__m512i)(b)))
 #define avx512_clamp(v, limit) _mm512_range_pd(v, limit, 2)
-#define avx512_scale(v, k) _mm512_scalef_pd(v, k)
+PRIMITIVE Floats scale_floats(Floats v, Floats k) { return _mm512_scalef_ps(v, k); }
+PRIMITIVE Doubles scale_doubles(Doubles v, Doubles k) { return _mm512_scalef_pd(v, k); }
+#define avx512_scale(v, k) _Generic(v, Floats: scale_floats, default: scale_doubles)(v, k)
+#define avx512_fraction(v) _mm512_reduce_ps(v, 8)
+#define avx512_largest(a, b) _mm512_range_ps(a, b, 11)
 #else
 #define ABSENT(v, ...) (__builtin_trap(), v)
 #define avx512_exponent ABSENT
@@ -148,6 +153,8 @@ PRIMITIVE Doubles significand_doubles(Doubles v) { return _mm512_getmant_pd(v, _
 #define avx512_least(a, b) ABSENT(((void)(b), a))
 #define avx512_clamp ABSENT
 #define avx512_scale ABSENT
+#define avx512_fraction ABSENT
+#define avx512_largest(a, b) ABSENT(((void)(b), a))
 #endif
 
 /* Conversions of LANES values. Compilers split the generic forms of the wide ones in two. */
@@ -182,6 +189,8 @@ typedef __m128i HalfInteger;
 #define WIDEN_16(type, name, from) X86(cvt##name##_epi32)(LOAD(HalfInteger, from))
 #define EXTEND(type, name, from) ((HalfWords)HALF(cvt##name##_epi32)(load_low(from, LANES * sizeof(type))))
 #define load_float16(from) ((HalfWords)HALF(cvtph_ps)(load_low(from, 2 * LANES)))
+#define floats_from_float16(from) X86(cvtph_ps)(LOAD(HalfInteger, from))
+#define floats_to_float16(v) X86(cvtps_ph)(v, 0)
 #else
 #define floats_of(v) __builtin_convertvector(v, HalfFloats)
 #define doubles_of(v) __builtin_convertvector(v, Doubles)
@@ -196,10 +205,14 @@ typedef __m128i HalfInteger;
 #define load_float16(from) \
     ((HalfWords)vget_low_f32(vcvt_f32_f16(vreinterpret_f16_u32(vdup_n_u32(LOAD(uint32_t, from))))))
 #define to_float16(v) vreinterpret_u32_f16(vcvt_f16_f32(vcombine_f32((HalfFloats)(v), vdup_n_f32(0))))[0]
+#define floats_from_float16(from) ((Floats)vcvt_f32_f16(LOAD(float16x4_t, from)))
+#define floats_to_float16(v) vcvt_f16_f32((float32x4_t)(v))
 #else
 #define HAS_FLOAT16 0
 #define load_float16(from) (__builtin_trap(), (HalfWords){0})
 #define to_float16(v) (__builtin_trap(), 0)
+#define floats_from_float16(from) (__builtin_trap(), no_floats())
+#define floats_to_float16 to_float16
 #endif
 #endif
 

@@ -41,6 +41,7 @@ cdef extern from "lanes.h" nogil:
     Words equal(Doubles a, Doubles b)
     Doubles choose(Words mask, Doubles if_set, Doubles otherwise)
     Doubles smaller(Doubles limit, Doubles value)  # a NaN value passes through
+    Doubles larger(Doubles limit, Doubles value)  # likewise
     Doubles mul_add(Doubles a, Doubles b, Doubles c)  # rounds once where HAS_FMA
     Doubles square_root(Doubles value)
     Doubles nearest(Doubles value)  # whole number, ties to even
@@ -50,7 +51,6 @@ cdef extern from "lanes.h" nogil:
     bint any_lane(Words mask)
     Doubles splat(double value)
     Doubles from_bits(Words value)
-    Doubles larger(Doubles limit, Doubles value)
     Doubles even_lanes(Doubles a, Doubles b)  # a0 b0 a2 b2 ...
     Doubles odd_lanes(Doubles a, Doubles b)  # a1 b1 a3 b3 ...
     # By the low four bits, in 16 rows of two: stored by column if HAS_AVX512, else by row.
@@ -65,7 +65,9 @@ cdef extern from "lanes.h" nogil:
     # negative, positive) keep the value (0) or replace it.
     Floats avx512_fix_up(Floats value, Floats x, Words responses)
     Doubles avx512_clamp(Doubles value, Doubles limit)
-    Doubles avx512_scale(Doubles value, Doubles exponent)
+    Doubles avx512_scale(Doubles value, Doubles exponent)  # an infinite one overrides a NaN value
+    Floats avx512_fraction(Floats value)  # less its nearest whole number; 0 for an infinity
+    Floats avx512_largest(Floats a, Floats b)  # of their magnitudes, ignoring NaN
 
     # Conversions of LANES elements.
     HalfWords load_int8(const void* source)
@@ -86,6 +88,8 @@ cdef extern from "lanes.h" nogil:
     Words widen_words(HalfWords value)
     HalfWords narrow_words(Words value)
     Words load_as_int32(const void* source, int size, bint is_signed)  # twice as many, of 1 or 2
+    Floats floats_from_float16(const void* source)  # only where HAS_FLOAT16
+    HalfWords floats_to_float16(Floats value)  # likewise; only for `emit`
 
     Bytes16 load_bytes16(const void* source)
     Bytes16 zip_items "zip"(Bytes16 a, Bytes16 b, int itemsize, bint high)  # a0 b0 a1 b1 ...

@@ -69,9 +69,9 @@ cdef inline Pair look_up(const PairTable* table, Doubles index) noexcept nogil:
     return row
 
 
-cdef inline Doubles polynomial(Doubles x, const double* coefficients, int terms) noexcept nogil:
-    cdef Doubles value = splat(coefficients[terms - 1])
+cdef inline reals polynomial(reals x, const double* coefficients, int terms) noexcept nogil:
+    cdef reals value = like(x, coefficients[terms - 1])
     cdef int i
     for i in range(terms - 2, -1, -1):
-        value = mul_add(value, x, splat(coefficients[i]))
+        value = mul_add(value, x, like(x, coefficients[i]))
     return value

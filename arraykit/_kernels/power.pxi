@@ -105,6 +105,7 @@ cdef enum Method:
     ONE_OPERATION
     MULTIPLICATION
     TABLES
+    FLOAT_PAIRS
 
 # Past these exponents a logarithm takes fewer instructions than multiplying does.
 cdef enum:
@@ -117,6 +118,7 @@ cdef enum:
 cdef class RealPower(Power):
     cdef Method method
     cdef bint precise
+    cdef bint met_unusual  # threads race on this, and it decides only the speed
     cdef Run base, exponent
     cdef Tables* tables
     cdef char base_stand_in[VECTOR_BYTES]
@@ -153,6 +155,12 @@ cdef class RealPower(Power):
         if self.method == LOGARITHM:
             quick_magnitudes(<float*>run.data, x, y, count)
             return repair(run.data, x, y, count * sizeof(float), no_floats())
+        if self.method == FLOAT_PAIRS:
+            if not self.met_unusual:
+                if ordinary_float_powers(run, x, y, count):
+                    return 0
+                self.met_unusual = True
+            return any_float_powers(run, x, y, count)
         if self.method == TABLES:
             return tabled_powers(run, self.tables, x, y, count)
         if self.method == ONE_OPERATION:
@@ -171,7 +179,11 @@ cdef class RealPower(Power):
         if self.method == ONE_OPERATION:
             one_operation(run, x.data, y.scalar, count * sizeof(double), splat(0))
         elif self.precise:
-            return precise_whole_powers(run, x, y, <int>y.scalar, count)
+            if not self.met_unusual:
+                if ordinary_whole_powers(run, <const double*>x.data, <int>y.scalar, count):
+                    return 0
+                self.met_unusual = True
+            return any_whole_powers(run, x, y, <int>y.scalar, count)
         else:
             quick_whole_powers(run, <const double*>x.data, <int>y.scalar, count)
         return 0
@@ -214,6 +226,8 @@ def real_power(cnp.ndarray out not None, list inputs not None, base, exponent, b
             exponent, exponent_like(exponent, is_odd), walk.exponent_stand_in
         )
         walk.method = method_for(exponent, walk.precise, in_floats)
+    elif HAS_AVX512 and in_floats and not walk.scalar_base:
+        walk.method = FLOAT_PAIRS
     if walk.method == LOGARITHM:
         return walk.go(POWER_TILE, (0.6 if walk.precise else 0.3) * (8 // LANES))
     cdef Tables tables
@@ -225,9 +239,14 @@ def real_power(cnp.ndarray out not None, list inputs not None, base, exponent, b
         walk.method == ONE_OPERATION or (walk.method == MULTIPLICATION and not walk.precise)
     )
     cdef Py_ssize_t capacity = capacity_for(max(walk.widest, size_of(walk.kind)))
-    if walk.count <= MASK and walk.kind == kind_at(walk, BASE) == kind_at(walk, OUT):
-        capacity = walk.lengthen(capacity, BASE, walk.reads_once)
-    return walk.go(capacity, 0.1 * (walk.method != ONE_OPERATION) * (1 + walk.precise))
+    cdef int last = BASE if walk.scalar_exponent else EXPONENT
+    if walk.count <= MASK and walk.kind == kind_at(walk, OUT):
+        if walk.kind == kind_at(walk, BASE) == kind_at(walk, last):
+            capacity = walk.lengthen(capacity, last, walk.reads_once)
+    cdef double cost = 0.1 * (walk.method != ONE_OPERATION)
+    if walk.precise or walk.method != MULTIPLICATION:
+        cost *= 2
+    return walk.go(capacity, cost + 0.1 * (walk.kind != kind_at(walk, OUT)))
 
 
 @cython.final

@@ -197,31 +197,36 @@ cdef inline void whole_pairs(Pair* powers, const double* x, int n) noexcept nogi
             powers[v] = Pair(inverse, inverse * shortfall)
 
 
-cdef int precise_whole_powers(Sink sink, Run x, Run y, int n, Py_ssize_t count) noexcept nogil:
+cdef bint ordinary_whole_powers(Sink sink, const double* x, int n, Py_ssize_t count) noexcept nogil:
+    """Return False if the run needs `any_whole_powers`, which gives the others the same bits."""
+    cdef Pair powers[CHAINS]
+    cdef Doubles size, least = splat(1), most = splat(1)
+    cdef Py_ssize_t block, at
+    cdef int v
+    for block in range(blocks_in(count, CHAINED)):
+        at = block_start(block, count, CHAINED)
+        for v in range(CHAINS):
+            size = magnitude(load(x + at + v * LANES))
+            least, most = smaller(size, least), larger(size, most)
+        whole_pairs(powers, x + at, n)
+        for v in range(CHAINS):
+            emit(<double*>sink.data + at + v * LANES, powers[v].hi + powers[v].lo, sink.streams)
+    cdef double limit = two_to(899 // abs(n))
+    cdef bint done = not any_lane(less(least, splat(1 / limit)) | less(splat(limit), most))
+    reset_float_state()
+    return done
+
+
+cdef int any_whole_powers(Sink sink, Run x, Run y, int n, Py_ssize_t count) noexcept nogil:
     cdef const double* bases = <const double*>x.data
     cdef double* target = <double*>sink.data
     cdef Pair powers[CHAINS]
-    cdef Doubles base, least, most
+    cdef Doubles base
     cdef Words extremes = repeat(0), zeros = repeat(0), extreme
-    cdef Py_ssize_t first, block, at, blocks = blocks_in(count, CHAINED)
+    cdef Py_ssize_t block, at
     cdef int v
-    for first in range(blocks):
-        at = block_start(first, count, CHAINED)
-        whole_pairs(powers, bases + at, n)
-        least = most = magnitude(powers[0].hi)
-        for v in range(1, CHAINS):
-            least = smaller(magnitude(powers[v].hi), least)
-            most = larger(magnitude(powers[v].hi), most)
-        if any_lane(~(less(splat(two_to(-900)), least) & less(most, splat(two_to(900))))):
-            break
-        for v in range(CHAINS):
-            emit(target + at + v * LANES, powers[v].hi + powers[v].lo, sink.streams)
-    else:
-        reset_float_state()
-        return 0
-
     # The plain product is right for zeros, infinities and NaN. Extremes are marked as NaN.
-    for block in range(first, blocks):
+    for block in range(blocks_in(count, CHAINED)):
         at = block_start(block, count, CHAINED)
         whole_pairs(powers, bases + at, n)
         for v in range(CHAINS):

@@ -85,6 +85,25 @@ cdef int repair(char* powers, Run x, Run y, Py_ssize_t size, reals model) noexce
     return events
 
 
+# What `avx512_fix_up` can put in a value's place.
+cdef enum Response:
+    KEEP = 0
+    UNDEFINED = 3
+    INFINITE = 5
+    ZERO = 8
+    ONE = 10
+
+
+cdef inline Words responses(
+    int to_nan, int to_zero, int to_one, int to_infinities, int to_negatives, int to_positives
+) noexcept nogil:
+    return in_each_lane(
+        to_nan * 0x11U | to_zero << 8 | to_one << 12 | to_infinities * 0x110000U
+        | to_negatives << 24 | <uint32_t>to_positives << 28,
+        4,
+    )
+
+
 cdef double base_like(double x) noexcept nogil:
     """A float32 that the special cases treat as they do this base."""
     if x == 0 or fabs(x) == 1 or not isfinite(x):

@@ -76,14 +76,6 @@ cdef inline bint any_below(Words distances, uint32_t limit) noexcept nogil:
     return any_lane(lanes_equal(least, distances, 4))
 
 
-cdef inline uint32_t special_responses(bint positive_y) noexcept nogil:
-    """A fractional power's special cases, as `avx512_fix_up` takes them."""
-    cdef uint32_t nan = 3, infinity = 5, zero = 8
-    cdef uint32_t of_zero = zero if positive_y else infinity
-    cdef uint32_t of_infinity = infinity if positive_y else zero
-    return nan | nan << 4 | of_zero << 8 | of_infinity << 16 | of_infinity << 20 | nan << 24
-
-
 cdef int tabled_powers(
     Sink sink, const Tables* shared, Run x, Run y, Py_ssize_t count
 ) noexcept nogil:
@@ -92,7 +84,10 @@ cdef int tabled_powers(
     cdef uint32_t infinity = 0xff << 23, minus_zero = 0x80000000U
     cdef Words tiny = ~repeat(0), huge = tiny, negative = tiny, zero = tiny
     cdef Py_ssize_t size = count * sizeof(float), block, at
-    cdef Words responses = in_each_lane(special_responses(y.scalar > 0), 4)
+    cdef Words special = (
+        responses(UNDEFINED, ZERO, KEEP, INFINITE, UNDEFINED, KEEP) if y.scalar > 0
+        else responses(UNDEFINED, INFINITE, KEEP, ZERO, UNDEFINED, KEEP)
+    )
     cdef Floats bases[2]
     cdef Floats powers[2]
     cdef int v
@@ -107,7 +102,7 @@ cdef int tabled_powers(
             negative = avx512_least(negative, distance_above(bits(bases[v]), minus_zero + 1))
             zero = avx512_least(zero, bits(magnitude(bases[v])))
         for v in range(2):
-            powers[v] = avx512_fix_up(powers[v], bases[v], responses)
+            powers[v] = avx512_fix_up(powers[v], bases[v], special)
             emit(sink.data + at + v * VECTOR_BYTES, powers[v], sink.streams)
     cdef int events = INVALID if any_below(negative, infinity - 1) else 0
     if y.scalar < 0 and any_below(zero, 1):

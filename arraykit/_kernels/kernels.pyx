@@ -32,7 +32,7 @@ from libc.stdint cimport (
     uintptr_t,
 )
 from libc.stdlib cimport abs
-from libc.string cimport memchr, memcpy
+from libc.string cimport memchr, memcpy, memmove
 
 from arraykit._kernels.kinds cimport *
 from arraykit._kernels.lanes cimport *

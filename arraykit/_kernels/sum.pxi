@@ -2,6 +2,7 @@
 
 cdef enum:
     GATHER_BUFFERS = 4
+    BUFFERS = 8  # in all; a long tile gathers nothing, and its total takes them all
     LONGEST_TILE = 1 << 24  # elements times operands, so that Ctrl-C is heard
     WORTH_SHARING = 1 << 18  # likewise; from here on even a short result is cut up for the team
     MOST_NARROW = 1 << 15  # 16-bit operands whose sum is sure to fit int32
@@ -15,10 +16,14 @@ cdef inline void add_narrow_of(
     cdef bint resumes = terms[0].kind == INT32
     cdef Py_ssize_t block, at, size = size_of(kind)
     cdef int lanes = 2 * LANES, term, v
+    cdef Words last[4]  # of the total so far, before the block that overlaps them changes them
+    for v in range(4 if resumes else 0):
+        last[v] = bits(load(terms[0].data + 4 * (length - (4 - v) * lanes)))
     for block in range(blocks_in(length, 4 * lanes)):
         at = block_start(block, length, 4 * lanes)
+        source = <const char*>last if at == length - 4 * lanes else terms[0].data + 4 * at
         for v in range(4):
-            totals[v] = bits(load(terms[0].data + 4 * (at + v * lanes))) if resumes else repeat(0)
+            totals[v] = bits(load(source + v * VECTOR_BYTES)) if resumes else repeat(0)
         for term in range(MOST_TERMS):
             if resumes + term == count:
                 break
@@ -69,45 +74,46 @@ cdef class Sum(Walk):
         cdef Py_ssize_t capacity = capacity_for(
             max(self.widest, size_of(self.kind), 4 * self.adds_narrow)
         )
+        if not needs_buffers:
+            capacity = self.lengthen(capacity, self.count - 1, True)
         capacity = min(capacity, max(LONGEST_TILE // self.count, <Py_ssize_t>BLOCK))
         if self.count > MOST_TERMS and self.size * self.count > WORTH_SHARING:
             capacity = min(capacity, max(self.size // team_size() + BLOCK, <Py_ssize_t>(4 * BLOCK)))
-        elif self.count <= MOST_TERMS and not needs_buffers and not self.adds_narrow:
-            capacity = self.lengthen(capacity, self.count - 1, True)
-        # Wide streams side by side share what one would have in flight. Where groups take turns,
-        # or elements are narrow, the processor's own prefetcher is too late for main memory.
+        # Wide streams side by side share what one would have in flight. Where elements are narrow
+        # or groups take short turns, the processor's own prefetcher is too late for main memory.
         self.lead = READ_AHEAD
         if self.table.operands[self.count - 1].itemsize >= 4:
-            if self.count <= MOST_TERMS or not self.exceeds_cache():
+            if self.count <= MOST_TERMS or self.unbuffered or not self.exceeds_cache():
                 self.lead //= min(self.count - 1, <Py_ssize_t>GROUP)
         return self.go(capacity, cost_of_term * self.count)
 
     cdef int visit(self, const Tile* tile) noexcept nogil:
-        cdef Buffer gathered[GATHER_BUFFERS + 1]
-        cdef Buffer totals[2]
+        cdef Buffer buffers[BUFFERS]
+        cdef bint is_long = self.unbuffered and tile.size >= BLOCK
+        cdef Buffer* total = &buffers[0 if is_long else BUFFERS - 2]
         cdef Term terms[MOST_TERMS]
         cdef Py_ssize_t index, length = run_length(tile)
-        cdef int count = 0, used = 0, turn = 0, status = 0
+        cdef int count = 0, used = 0, status = 0
         cdef bint has_total = False  # the first term is the sum of the groups before
         cdef const char* fetched
         cdef const Operand* operand
         for index in range(1, self.count):
             if count == GROUP + has_total or used >= GATHER_BUFFERS:
-                status |= self.fold(terms, count, length, &totals[turn])
-                count, used, turn, has_total = 1, 0, 1 - turn, True
-            fetched = fetch(self, index, tile, &gathered[used])
-            used += fetched == gathered[used].bytes
+                status |= self.fold(terms, count, length, total)
+                count, used, has_total = 1, 0, True
+            fetched = fetch(self, index, tile, &buffers[used])
+            used += fetched == buffers[used].bytes
             operand = &self.table.operands[index]
             terms[count] = Term(fetched, operand.weight, operand.kind, self.lead)
             if self.prepares and not self.adds_narrow:
-                status |= self.prepare(&terms[count], length, &gathered[used])
+                status |= self.prepare(&terms[count], length, &buffers[used])
                 used += terms[count].data != fetched
             count += 1
         if self.adds_narrow:
-            self.fold(terms, count, length, &totals[turn])
-            status = self.prepare(terms, length, gathered)
-            count, turn = 1, 1 - turn
-        return status | self.finish(terms, count, tile, &totals[turn])
+            self.fold(terms, count, length, total)
+            status = self.prepare(terms, length, buffers)
+            count = 1
+        return status | self.finish(terms, count, tile, &buffers[BUFFERS - 1])
 
     cdef int fold(self, Term* terms, int count, Py_ssize_t length, Buffer* total) noexcept nogil:
         """Replace a group by its sum, as the first term."""

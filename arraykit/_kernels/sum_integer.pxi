@@ -3,30 +3,38 @@
 cdef inline bint add_in_lanes(
     Sink sink, const Term* terms, int count, Py_ssize_t length, int size, bint is_signed
 ) noexcept nogil:
-    """Add modulo 2**bits, and return whether any partial sum wrapped around."""
+    """Add modulo 2**bits, and return whether any partial sum wrapped around.
+
+    As in `add_batches`, a block is written after the next is read, so the sink may be a term.
+    """
     cdef int vectors = min(4, BLOCK * size // VECTOR_BYTES), term, v
-    cdef Py_ssize_t block, at, width = vectors * VECTOR_BYTES
+    cdef Py_ssize_t block, at = 0, pending_at, width = vectors * VECTOR_BYTES
+    cdef Py_ssize_t blocks = blocks_in(length * size, width)
     cdef Words totals[4]
+    cdef Words pending[4]
     cdef Words a, b, wrapped = repeat(0)
-    for block in range(blocks_in(length * size, width)):
-        at = block_start(block, length * size, width)
-        ask_for(terms[0].data + at + terms[0].lead, width)
+    for v in range(vectors):
+        totals[v] = repeat(0)
+    for block in range(blocks + 1):
+        pending_at = at
         for v in range(vectors):
-            totals[v] = bits(load(terms[0].data + at + v * VECTOR_BYTES))
-        for term in range(1, MOST_TERMS):
-            if term == count:
+            pending[v] = totals[v]
+        at = block_start(block, length * size, width)
+        for term in range(MOST_TERMS):
+            if term == count or block == blocks:
                 break
             ask_for(terms[term].data + at + terms[term].lead, width)
             for v in range(vectors):
                 a, b = totals[v], bits(load(terms[term].data + at + v * VECTOR_BYTES))
-                totals[v] = lanes_sum(a, b, size)
+                totals[v] = lanes_sum(a, b, size) if term else b
                 # The top bit of each of these tells an overflow.
-                if is_signed:
+                if term and is_signed:
                     wrapped |= (a ^ totals[v]) & (b ^ totals[v])
-                else:
+                elif term:
                     wrapped |= (a & b) | ((a | b) & ~totals[v])
-        for v in range(vectors):
-            emit(sink.data + at + v * VECTOR_BYTES, totals[v], sink.streams)
+        if block:
+            for v in range(vectors):
+                emit(sink.data + pending_at + v * VECTOR_BYTES, pending[v], sink.streams)
     wrapped &= in_each_lane(<uint64_t>1 << (8 * size - 1), size)
     return any_lane(~lanes_equal(wrapped, repeat(0), 8))
 
@@ -44,7 +52,7 @@ cdef void add_widest(
 ) noexcept nogil:
     cdef Py_ssize_t i
     cdef int term
-    memcpy(target, terms[0].data, length * sizeof(int128_t))
+    memmove(target, terms[0].data, length * sizeof(int128_t))
     for term in range(1, count):
         for i in range(length):
             target[i] += (<const int128_t*>terms[term].data)[i]
@@ -80,7 +88,7 @@ cdef class IntegerSum(Sum):
         self, const Term* terms, int count, const Tile* tile, Buffer* buffer
     ) noexcept nogil:
         cdef Py_ssize_t length = run_length(tile)
-        cdef Sink total = one_pass_sink(self, tile, self.kind, buffer, BLOCK)
+        cdef Sink total = one_pass_sink(self, tile, self.kind, buffer, 1)
         cdef int status = self.add_group(terms, count, length, total)
         status |= overflow_into(kind_at(self, OUT), self.kind, total.data, length)
         put(self, tile, self.kind, total.data)

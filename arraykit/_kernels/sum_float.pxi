@@ -101,16 +101,15 @@ def add_floats(
     cdef Py_ssize_t index
     walk.plan(out, inputs)
     walk.set_mode(fatal, mode)
-    cdef bint is_mixed = False
-    for index in range(1, walk.count):
-        walk.table.operands[index].weight = 1.0 if weights is None else <double>weights[index - 1]
-        if index > 1 or kind_at(walk, 1) != FLOAT64 or walk.table.operands[1].weight != 1:
-            is_mixed |= kind_at(walk, index) != kind_at(walk, walk.count - 1)
     walk.kind = COMPLEX128 if is_complex(kind_at(walk, OUT)) else FLOAT64
     walk.divisor = divisor
     walk.watches_integers = mode & WATCH
-    cdef bint converts = walk.widest > 8 or walk.kind != FLOAT64
+    cdef Kind last = kind_at(walk, walk.count - 1)
+    cdef bint is_mixed = False  # but for a first input that can be the total so far
+    for index in range(1, walk.count):
+        walk.table.operands[index].weight = 1.0 if weights is None else <double>weights[index - 1]
+        if index > 1 or kind_at(walk, 1) != walk.kind or walk.table.operands[1].weight != 1:
+            is_mixed |= kind_at(walk, index) != last
+    cdef bint converts = is_mixed or last == INT128 or is_complex(last) != is_complex(walk.kind)
     walk.prepares = converts or walk.watches_integers
-    return walk.add_up(
-        0.005 * size_of(walk.kind), converts or is_mixed or is_integer(kind_at(walk, OUT))
-    )
+    return walk.add_up(0.005 * size_of(walk.kind), converts or is_integer(kind_at(walk, OUT)))

@@ -1,6 +1,6 @@
 import cython
 
-from arraykit._dtypes cimport level_of_types
+from arraykit._dtypes cimport level_of, level_of_types
 from arraykit._kernels.arrays cimport dtype_of, is_like, itemsize_of, survey
 from arraykit._operands cimport broadcast_shape, gather
 from arraykit._results cimport new_result

@@ -38,7 +38,7 @@ _INTEGER_TOTALS = (np.dtype(np.int16), np.dtype(np.int32), INT64, INT128)
 def _first_total_dtype(dtype: DType) -> DType:
     if dtype.kind == "b":
         return np.dtype(np.uint8)
-    return np.dtype(dtype.name) if dtype.kind in "iu" else INT128
+    return INT128 if dtype.names else np.dtype(dtype.name)
 
 
 class RunningSum:
@@ -113,6 +113,8 @@ class RunningSum:
         total = self.total
         terms = [operand] if total is None else [total, operand]
         weights = None if weight == 1 else [weight] if total is None else [1.0, weight]
+        if total is None and weight == 1 and level_of(dtype_of(operand)) >= FLOAT:
+            dtype = _first_total_dtype(dtype_of(operand))  # which holds it as exactly
         if total is None or keep_total or shape is not None or dtype_of(total) is not dtype:
             total = self._new_total(terms, shape, dtype)
         mode = RUNNING | WATCH if level < FLOAT else RUNNING

@@ -28,6 +28,13 @@ ctypedef fused modular:
     uint64_t
     uint128_t
 
+ctypedef fused item:
+    uint8_t
+    Item2
+    Item4
+    Item8
+    Item16
+
 
 cdef struct Sink:
     char* data
@@ -54,6 +61,19 @@ cdef inline Py_ssize_t block_start(
     Py_ssize_t block, Py_ssize_t count, Py_ssize_t length
 ) noexcept nogil:
     return min(block * length, count - length)
+
+
+cdef inline Py_ssize_t skew_for(
+    const char* target, Py_ssize_t count, Py_ssize_t length, Py_ssize_t size
+) noexcept nogil:
+    """Elements by which to move all blocks but the first back, so that stores are aligned."""
+    return <uintptr_t>target % VECTOR_BYTES // size % length if count >= 8 * length else 0
+
+
+cdef inline Py_ssize_t skewed_start(
+    Py_ssize_t block, Py_ssize_t count, Py_ssize_t length, Py_ssize_t skew
+) noexcept nogil:
+    return min(max(block * length - skew, 0), count - length)
 
 
 cdef inline double two_to(int exponent) noexcept nogil:

@@ -1,17 +1,5 @@
 # Moving elements between strided layouts, whatever they mean. Strides are in bytes.
 
-ctypedef fused item:
-    uint8_t
-    Item2
-    Item4
-    Item8
-    Item16
-
-
-cdef enum:
-    MOST_INTERLEAVED = 4
-    STRIP = 16  # bytes: the side of the squares that are transposed in registers
-
 
 cdef inline void copy_ends(
     char* target, const char* source, Py_ssize_t size, Py_ssize_t part
@@ -59,9 +47,19 @@ cdef void stream_bytes(char* target, const char* source, Py_ssize_t size) noexce
 cdef inline void take_every(
     item* target, const item* source, Py_ssize_t step, Py_ssize_t count
 ) noexcept nogil:
-    cdef Py_ssize_t i
-    for i in range(count):
-        target[i] = source[i * step]
+    cdef Py_ssize_t block, at, i, length = 8 * CACHE_LINE // sizeof(item)
+    if count < length:
+        for i in range(count):
+            target[i] = source[i * step]
+        return
+    for block in range(blocks_in(count, length)):
+        at = block_start(block, count, length)
+        ask_for(
+            <const char*>(source + at * step) + (READ_AHEAD if step > 0 else -READ_AHEAD),
+            8 * CACHE_LINE * (step if step > 0 else 1),
+        )
+        for i in range(length):
+            target[at + i] = source[(at + i) * step]
 
 
 cdef inline void copy_strided(
@@ -143,6 +141,8 @@ cdef void copy_line(
         for i in range(count):
             if stride == size <= 1024:
                 read_ahead(source + i * stride, size)
+            elif size <= 512:  # a narrow tile of long rows; the next lies beside it
+                ask_for(source + i * stride + 2 * size, size)
             copy_bytes(target + i * target_stride, source + i * stride, size)
     elif size > 32:
         copy_short_runs(target, target_stride, source, stride, count, size, 32)
@@ -156,108 +156,24 @@ cdef void copy_line(
         copy_short_runs(target, target_stride, source, stride, count, size, 2)
 
 
-cdef void interleave_items(
-    item* target, const char** sources, int ways, Py_ssize_t count
-) noexcept nogil:
-    cdef const item* a = <const item*>sources[0]
-    cdef const item* b = <const item*>sources[1]
-    cdef const item* c = <const item*>sources[min(2, ways - 1)]
-    cdef const item* d = <const item*>sources[ways - 1]
-    cdef Py_ssize_t i
-    if ways == 2:
-        for i in range(count):
-            target[2 * i], target[2 * i + 1] = a[i], b[i]
-    elif ways == 3:
-        for i in range(count):
-            target[3 * i], target[3 * i + 1], target[3 * i + 2] = a[i], b[i], c[i]
-    else:
-        for i in range(count):
-            target[4 * i], target[4 * i + 1], target[4 * i + 2], target[4 * i + 3] = (
-                a[i], b[i], c[i], d[i]
-            )
-
-
-cdef bint can_interleave(Py_ssize_t ways, Py_ssize_t size) noexcept nogil:
-    return 2 <= ways <= MOST_INTERLEAVED and size in (1, 2, 4, 8)
-
-
-cdef void interleave(
-    char* target, const char** sources, int ways, Py_ssize_t count, Py_ssize_t size
-) noexcept nogil:
-    """Take items from contiguous sources in turn."""
-    if size == 1:
-        interleave_items(<uint8_t*>target, sources, ways, count)
-    elif size == 2:
-        interleave_items(<Item2*>target, sources, ways, count)
-    elif size == 4:
-        interleave_items(<Item4*>target, sources, ways, count)
-    else:
-        interleave_items(<Item8*>target, sources, ways, count)
-
-
 cdef struct Plane:
     char* data
     Py_ssize_t row
     Py_ssize_t column
 
 
-cdef inline void transpose_squares(
-    Plane target, const char** columns, Py_ssize_t rows, int size, int rounds
-) noexcept nogil:
-    cdef int side = STRIP // size, i, _
-    cdef Bytes16 lines[STRIP]
-    cdef Bytes16 zipped[STRIP]
-    cdef Py_ssize_t down, row
-    for down in range(blocks_in(rows, side)):
-        row = block_start(down, rows, side)
-        for i in range(side):
-            lines[i] = load_bytes16(columns[i] + row * size)
-        for _ in range(rounds):
-            for i in range(side):
-                zipped[i] = zip_items(lines[i // 2], lines[(i + side) // 2], size, i % 2)
-            for i in range(side):
-                lines[i] = zipped[i]
-        for i in range(side):
-            store(target.data + (row + i) * target.row, lines[i])
-
-
-cdef void transpose_strip(Plane target, const char** columns, Py_ssize_t rows) noexcept nogil:
-    """Copy contiguous columns, as many as fill STRIP bytes of a row, to contiguous rows."""
-    if target.column == 1:
-        transpose_squares(target, columns, rows, 1, 4)
-    elif target.column == 2:
-        transpose_squares(target, columns, rows, 2, 3)
-    elif target.column == 4:
-        transpose_squares(target, columns, rows, 4, 2)
-    else:
-        transpose_squares(target, columns, rows, 8, 1)
-
-
-cdef inline bint is_worth_transposing(
-    Py_ssize_t rows, Py_ssize_t columns, Py_ssize_t size
-) noexcept nogil:
-    return rows > MOST_INTERLEAVED and min(rows, columns) * size >= STRIP
-
-
 cdef void copy_plane(
     Plane target, Plane source, Py_ssize_t rows, Py_ssize_t columns, Py_ssize_t size
 ) noexcept nogil:
-    cdef const char* sources[STRIP]
-    cdef bint crosswise = target.column == size and source.row == size
-    cdef Py_ssize_t side, strip, first, i
+    cdef Py_ssize_t i
+    cdef bint crosswise = target.column == size and source.row == size and source.column != 0
+    cdef Columns across = Columns(source.data, source.column, NULL)
     if target.column == size and source.column == size:
         copy_line(target.data, target.row, source.data, source.row, rows, columns * size)
     elif crosswise and target.row == columns * size and can_interleave(columns, size):
-        for i in range(columns):
-            sources[i] = source.data + i * source.column
-        interleave(target.data, sources, columns, rows, size)
-    elif crosswise and source.column and size <= 8 and is_worth_transposing(rows, columns, size):
-        side = STRIP // size
-        for strip in range(blocks_in(columns, side)):
-            first = block_start(strip, columns, side)
-            for i in range(side):
-                sources[i] = source.data + (first + i) * source.column
-            transpose_strip(Plane(target.data + first * size, target.row, size), sources, rows)
+        interleave(target.data, across, columns, rows, size)
+    elif crosswise and is_worth_transposing(rows, columns, size):
+        transpose(target.data, target.row, across, rows, columns, size)
     else:
         if columns < min(rows, 16):  # make the long side the inner loop
             target.row, target.column = target.column, target.row

@@ -100,37 +100,23 @@ cdef class Join(Walk):
 
     cdef bint weave(self, const Tile* tile, char* run) noexcept nogil:
         """Copy pieces that are columns several at a time, if the tile's shape allows that."""
-        cdef const char* sources[STRIP]
-        cdef Py_ssize_t size = self.table.strides[1, 1], side = STRIP // size
-        cdef Py_ssize_t rows = tile.extent[1], columns = tile.extent[0] // self.start_of(1)
-        cdef Py_ssize_t strip, first, i
+        cdef Py_ssize_t size = self.table.strides[1, 1], width = self.start_of(1)
+        cdef Py_ssize_t rows = tile.extent[1], columns = tile.extent[0] // width, i
+        cdef const Operand* first = &self.table.operands[tile.origin[0] // width + 1]
+        cdef Columns source = Columns(NULL, tile.origin[1] * size, first)
         if can_interleave(columns, size):
-            self.find_columns(sources, tile, 0, columns)
-            interleave(run, sources, columns, rows, size)
+            interleave(run, source, columns, rows, size)
             return True
         # A row that is shorter than a strip overruns into the next three at most.
-        cdef Py_ssize_t last_rows = 3 if columns < side else 0
+        cdef Py_ssize_t last_rows = 3 if columns * size < STRIP else 0, pitch = columns * size
         rows -= last_rows
-        if columns < MOST_INTERLEAVED or rows < side:
+        if columns < MOST_INTERLEAVED or rows * size < STRIP:
             return False
-        for strip in range(blocks_in(columns, side)):
-            first = max(block_start(strip, columns, side), 0)
-            self.find_columns(sources, tile, first, min(side, columns))
-            for i in range(columns, side):
-                sources[i] = sources[0]
-            transpose_strip(Plane(run + first * size, columns * size, size), sources, rows)
-        run += rows * columns * size
+        transpose(run, pitch, source, rows, columns, size)
+        source.stride += rows * size
         for i in range(columns if last_rows else 0):
-            copy_line(run + i * size, columns * size, sources[i] + rows * size, size, 3, size)
+            copy_line(run + rows * pitch + i * size, pitch, column_at(source, i), size, 3, size)
         return True
-
-    cdef inline void find_columns(
-        self, const char** sources, const Tile* tile, Py_ssize_t first, Py_ssize_t count
-    ) noexcept nogil:
-        cdef Py_ssize_t piece = tile.origin[0] // self.start_of(1) + first + 1, i
-        for i in range(count):
-            sources[i] = <char*>self.table.operands[piece + i].address
-            sources[i] += tile.origin[1] * self.table.strides[1, 1]
 
     cdef int assemble(self, const Tile* tile, char** run) noexcept nogil:
         """Copy the pieces to the run, or point it at a piece that is the whole tile."""

@@ -37,13 +37,14 @@ from libc.string cimport memchr, memcpy, memmove
 from arraykit._kernels.kinds cimport *
 from arraykit._kernels.lanes cimport *
 from arraykit._kernels.system cimport raised_events, reset_float_state
-from arraykit._kernels.team cimport size as team_size
+from arraykit._kernels.team cimport most_threads
 from arraykit._kernels.walk cimport MAX_RANK, OUT, Operand, Tile, Walk
 
 cnp.import_array()
 
 # What every operation uses: from bytes, to values, to the tiles of a walk.
 include "basics.pxi"
+include "transpose.pxi"
 include "copy.pxi"
 include "reals.pxi"
 include "terms.pxi"

@@ -235,16 +235,33 @@ PRIMITIVE Words load_as_int32(const void *from, int size, int is_signed) {
 
 /* Moving bytes. */
 #define load_bytes16(from) LOAD(Bytes16, from)
-PRIMITIVE Bytes16 zip(Bytes16 a, Bytes16 b, int itemsize, int high) {
 #ifdef X86
-#define ZIP(width) (Bytes16)(high ? _mm_unpackhi_epi##width((__m128i)a, (__m128i)b) \
-                                  : _mm_unpacklo_epi##width((__m128i)a, (__m128i)b))
+#define ZIP(X, a, b, width) (high ? X(unpackhi_epi##width)(a, b) : X(unpacklo_epi##width)(a, b))
+#define SSE(name) _mm_##name
+typedef VECTOR(long long, LANES) Integers;
+#define ZIP_NARROW(width) (Bytes16)ZIP(SSE, (__m128i)a, (__m128i)b, width)
+#define ZIP_WIDE(width) (Words)ZIP(X86, (Integers)a, (Integers)b, width)
 #else
 #define ITEMS(width, v) (uint##width##_t __attribute__((vector_size(16))))(v)
-#define ZIP(width) (Bytes16)(high ? vzip2q_u##width(ITEMS(width, a), ITEMS(width, b)) \
-                                  : vzip1q_u##width(ITEMS(width, a), ITEMS(width, b)))
+#define ZIP_NARROW(width) (Bytes16)(high ? vzip2q_u##width(ITEMS(width, a), ITEMS(width, b)) \
+                                         : vzip1q_u##width(ITEMS(width, a), ITEMS(width, b)))
+#define ZIP_WIDE(width) (Words)ZIP_NARROW(width)
 #endif
-    return itemsize == 1 ? ZIP(8) : itemsize == 2 ? ZIP(16) : itemsize == 4 ? ZIP(32) : ZIP(64);
+#define BY_SIZE(ZIP) (size == 1 ? ZIP(8) : size == 2 ? ZIP(16) : size == 4 ? ZIP(32) : ZIP(64))
+PRIMITIVE Bytes16 zip_narrow(Bytes16 a, Bytes16 b, int size, int high) { return BY_SIZE(ZIP_NARROW); }
+PRIMITIVE Words zip_wide(Words a, Words b, int size, int high) { return BY_SIZE(ZIP_WIDE); }
+
+PRIMITIVE Words load_strips(const char **sources, int step, intptr_t at) {
+#if HAS_AVX512
+    __m512i v = _mm512_castsi128_si512(load_low(sources[0] + at, 16));
+    v = _mm512_inserti32x4(v, load_low(sources[step] + at, 16), 1);
+    v = _mm512_inserti32x4(v, load_low(sources[2 * step] + at, 16), 2);
+    return (Words)_mm512_inserti32x4(v, load_low(sources[3 * step] + at, 16), 3);
+#elif defined(__AVX2__)
+    return (Words)_mm256_loadu2_m128i((const void *)(sources[step] + at), (const void *)(sources[0] + at));
+#else
+    return LOAD(Words, sources[0] + at);
+#endif
 }
 
 #ifdef X86

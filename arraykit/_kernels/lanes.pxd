@@ -92,7 +92,9 @@ cdef extern from "lanes.h" nogil:
     HalfWords floats_to_float16(Floats value)  # likewise; only for `emit`
 
     Bytes16 load_bytes16(const void* source)
-    Bytes16 zip_items "zip"(Bytes16 a, Bytes16 b, int itemsize, bint high)  # a0 b0 a1 b1 ...
+    Words load_strips(const char** sources, int step, Py_ssize_t at)  # 16 bytes of every step-th
+    Bytes16 zip_narrow(Bytes16 a, Bytes16 b, int itemsize, bint high)  # a0 b0 a1 b1 ...
+    Words zip_wide(Words a, Words b, int itemsize, bint high)  # likewise, in each 16 bytes
     void emit(void* target, Doubles value, bint streams)  # aligned and past the cache if `streams`
     void prefetch(const void* address)
 

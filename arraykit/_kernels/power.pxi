@@ -240,9 +240,9 @@ def real_power(cnp.ndarray out not None, list inputs not None, base, exponent, b
     )
     cdef Py_ssize_t capacity = capacity_for(max(walk.widest, size_of(walk.kind)))
     cdef int last = BASE if walk.scalar_exponent else EXPONENT
-    if walk.count <= MASK and walk.kind == kind_at(walk, OUT):
+    if walk.count <= MASK and not walk.in_place and walk.kind == kind_at(walk, OUT):
         if walk.kind == kind_at(walk, BASE) == kind_at(walk, last):
-            capacity = walk.lengthen(capacity, last, walk.reads_once)
+            capacity = walk.lengthen(capacity, last)
     cdef double cost = 0.1 * (walk.method != ONE_OPERATION)
     if walk.precise or walk.method != MULTIPLICATION:
         cost *= 2

@@ -51,7 +51,7 @@ cdef list NO_INPUTS = []
 
 cdef Py_ssize_t range_capacity(Walk walk, Kind kind) noexcept:
     cdef Py_ssize_t capacity = capacity_for(max(walk.widest, size_of(kind)))
-    return walk.lengthen(capacity, 0, True) if kind == kind_at(walk, OUT) else capacity
+    return walk.lengthen(capacity, 0) if kind == kind_at(walk, OUT) else capacity
 
 
 def fill_integer_range(cnp.ndarray out not None, start, step):

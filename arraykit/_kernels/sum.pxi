@@ -75,10 +75,10 @@ cdef class Sum(Walk):
             max(self.widest, size_of(self.kind), 4 * self.adds_narrow)
         )
         if not needs_buffers:
-            capacity = self.lengthen(capacity, self.count - 1, True)
+            capacity = self.lengthen(capacity, self.count - 1)
         capacity = min(capacity, max(LONGEST_TILE // self.count, <Py_ssize_t>BLOCK))
         if self.count > MOST_TERMS and self.size * self.count > WORTH_SHARING:
-            capacity = min(capacity, max(self.size // team_size() + BLOCK, <Py_ssize_t>(4 * BLOCK)))
+            capacity = min(capacity, max(self.size // most_threads(), 3 * BLOCK) + BLOCK)
         # Wide streams side by side share what one would have in flight. Where elements are narrow
         # or groups take short turns, the processor's own prefetcher is too late for main memory.
         self.lead = READ_AHEAD

@@ -1,37 +1,55 @@
 # Integer sums: modulo 2**bits, with a report of whether that made a difference.
 
+cdef inline Words add_block(
+    Words* totals, int vectors, const Term* terms, int count, Py_ssize_t at, int size,
+    bint is_signed,
+) noexcept nogil:
+    """Return lanes whose top bit tells an overflow."""
+    cdef Words a, b, wrapped = repeat(0)
+    cdef const char* source = terms[0].data + at
+    cdef int term, v
+    ask_for(source + terms[0].lead, vectors * VECTOR_BYTES)
+    for v in range(vectors):
+        totals[v] = bits(load(source + v * VECTOR_BYTES))
+    for term in range(1, MOST_TERMS):
+        if term == count:
+            break
+        source = terms[term].data + at
+        ask_for(source + terms[term].lead, vectors * VECTOR_BYTES)
+        for v in range(vectors):
+            a, b = totals[v], bits(load(source + v * VECTOR_BYTES))
+            totals[v] = lanes_sum(a, b, size)
+            if is_signed:
+                wrapped |= (a ^ totals[v]) & (b ^ totals[v])
+            else:
+                wrapped |= (a & b) | ((a | b) & ~totals[v])
+    return wrapped
+
+
 cdef inline bint add_in_lanes(
-    Sink sink, const Term* terms, int count, Py_ssize_t length, int size, bint is_signed
+    Sink sink, const Term* terms, int count, Py_ssize_t length, int size, bint is_signed,
+    int vectors,
 ) noexcept nogil:
     """Add modulo 2**bits, and return whether any partial sum wrapped around.
 
     As in `add_batches`, a block is written after the next is read, so the sink may be a term.
     """
-    cdef int vectors = min(4, BLOCK * size // VECTOR_BYTES), term, v
+    cdef int v
     cdef Py_ssize_t block, at = 0, pending_at, width = vectors * VECTOR_BYTES
-    cdef Py_ssize_t blocks = blocks_in(length * size, width)
+    cdef Py_ssize_t skew = skew_for(sink.data, length * size, width, 1) // size * size
+    cdef Py_ssize_t blocks = blocks_in(length * size + skew, width)
     cdef Words totals[4]
     cdef Words pending[4]
-    cdef Words a, b, wrapped = repeat(0)
+    cdef Words wrapped = repeat(0)
     for v in range(vectors):
         totals[v] = repeat(0)
     for block in range(blocks + 1):
         pending_at = at
         for v in range(vectors):
             pending[v] = totals[v]
-        at = block_start(block, length * size, width)
-        for term in range(MOST_TERMS):
-            if term == count or block == blocks:
-                break
-            ask_for(terms[term].data + at + terms[term].lead, width)
-            for v in range(vectors):
-                a, b = totals[v], bits(load(terms[term].data + at + v * VECTOR_BYTES))
-                totals[v] = lanes_sum(a, b, size) if term else b
-                # The top bit of each of these tells an overflow.
-                if term and is_signed:
-                    wrapped |= (a ^ totals[v]) & (b ^ totals[v])
-                elif term:
-                    wrapped |= (a & b) | ((a | b) & ~totals[v])
+        if block < blocks:
+            at = skewed_start(block, length * size, width, skew)
+            wrapped |= add_block(totals, vectors, terms, count, at, size, is_signed)
         if block:
             for v in range(vectors):
                 emit(sink.data + pending_at + v * VECTOR_BYTES, pending[v], sink.streams)
@@ -42,9 +60,12 @@ cdef inline bint add_in_lanes(
 cdef inline bint add_of_size(
     Sink sink, const Term* terms, int count, Py_ssize_t length, int size, Kind kind
 ) noexcept nogil:
+    cdef bint is_short = BLOCK * size < 4 * VECTOR_BYTES and length * size < 4 * VECTOR_BYTES
+    if is_short:
+        return add_in_lanes(sink, terms, count, length, size, is_signed(kind), 1)
     if is_signed(kind):
-        return add_in_lanes(sink, terms, count, length, size, True)
-    return add_in_lanes(sink, terms, count, length, size, False)
+        return add_in_lanes(sink, terms, count, length, size, True, 4)
+    return add_in_lanes(sink, terms, count, length, size, False, 4)
 
 
 cdef void add_widest(

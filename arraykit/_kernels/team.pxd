@@ -7,4 +7,5 @@ cdef class Task:
     cdef int run(self, Py_ssize_t items, double cost) except -1
 
 
+cdef int most_threads() noexcept
 cpdef int size() noexcept

@@ -2,6 +2,7 @@
 
 from cpython.exc cimport PyErr_CheckSignals
 from cython.parallel cimport prange
+from libc.limits cimport INT_MAX
 from libc.stdint cimport int64_t
 from libc.stdlib cimport free, malloc
 
@@ -84,6 +85,11 @@ def request_for_thread(int count):
     """Set the calling thread's own count, or 0 for none."""
     global thread_request
     thread_request = count
+
+
+cdef int most_threads() noexcept:
+    """A bound on `size` that takes no system call."""
+    return min(thread_request or process_request or INT_MAX, omp_get_max_threads())
 
 
 cpdef int size() noexcept:

@@ -45,6 +45,7 @@ cdef inline void add_batch(
 ) noexcept nogil:
     cdef int term, v
     if job.so_far:
+        ask_for(job.so_far + at * sizeof(double) + job.terms.lead, BATCH * sizeof(double))
         for v in range(VECTORS):
             totals[v] = load(job.so_far + (at + v * LANES) * sizeof(double))
         add_term(kind, fused, job.terms, at, totals, False)
@@ -60,11 +61,12 @@ cdef inline void add_batches(Kind kind, bint fused, Job job) noexcept nogil:
     """Each batch is written only after the next is read.
 
     That halves the chains of dependent instructions, and lets the result be one of the terms
-    although the last two batches overlap.
+    although neighbouring batches may overlap.
     """
     cdef Doubles totals[VECTORS]
     cdef Doubles pending[VECTORS]
-    cdef Py_ssize_t block, at = 0, pending_at, blocks = blocks_in(job.length, BATCH)
+    cdef Py_ssize_t skew = skew_for(job.sink.data, job.length, BATCH, size_of(job.kind))
+    cdef Py_ssize_t block, at = 0, pending_at, blocks = blocks_in(job.length + skew, BATCH)
     cdef bint scales = job.divisor != 1, divides = scales and not has_exact_inverse(job.divisor)
     cdef Doubles scale = splat(job.divisor if divides else 1 / job.divisor)
     cdef int v
@@ -75,7 +77,7 @@ cdef inline void add_batches(Kind kind, bint fused, Job job) noexcept nogil:
         for v in range(VECTORS):
             pending[v] = totals[v]
         if block < blocks:
-            at = block_start(block, job.length, BATCH)
+            at = skewed_start(block, job.length, BATCH, skew)
             add_batch(kind, fused, job, at, totals)
             if divides:
                 for v in range(VECTORS):

@@ -61,9 +61,8 @@ cdef class Walk(Task):
     cdef void set_mode(self, int fatal, int mode) noexcept
     cdef bint exceeds_cache(self) noexcept
     cdef void merge_axes(self) noexcept
-    cdef Py_ssize_t lengthen(self, Py_ssize_t capacity, Py_ssize_t inputs, bint one_pass) noexcept
+    cdef Py_ssize_t lengthen(self, Py_ssize_t capacity, Py_ssize_t inputs) noexcept
     cdef int crossing_axis(self) noexcept
     cdef Py_ssize_t cut(self, Py_ssize_t capacity, Py_ssize_t row_limit) noexcept
     cdef int go(self, Py_ssize_t capacity, double cost, Py_ssize_t row_limit=*) except -1
-    cdef int visit_remainder(self, Tile* tile) noexcept nogil
     cdef int visit(self, const Tile* tile) noexcept nogil

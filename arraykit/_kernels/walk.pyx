@@ -23,6 +23,7 @@ from arraykit._kernels.kinds cimport (
     kind_of,
 )
 from arraykit._kernels.system cimport atomic_swap, raised_events
+from arraykit._kernels.team cimport most_threads
 
 cnp.import_array()
 
@@ -32,7 +33,7 @@ cdef enum:
     SPARE_RANK = 8
     BYTES_PER_NANOSECOND = 100  # what one core moves within its cache
     LONG_TILE = 8
-    FEWEST_LONG_TILES = 16
+    FEWEST_CROSSED_ROWS = 8
     TILE_MULTIPLE = 64  # elements; keeps the tiles of a row aligned alike
 
 cdef Py_ssize_t streaming_threshold = 0
@@ -246,15 +247,14 @@ cdef class Walk(Task):
                 self.seam = last
         self.rank = last + 1
 
-    cdef Py_ssize_t lengthen(self, Py_ssize_t capacity, Py_ssize_t inputs, bint one_pass) noexcept:
+    cdef Py_ssize_t lengthen(self, Py_ssize_t capacity, Py_ssize_t inputs) noexcept:
         """A larger capacity, if the result and the first `inputs` can be used where they lie.
 
-        An operation may ask this if it then needs no buffer of its own. In place, it must also
-        make `one_pass`, as `one_pass_sink` says.
+        An operation may ask this if it then needs no buffer of its own.
         """
         cdef Py_ssize_t index
         cdef Operand* operand
-        if self.size <= capacity or self.rank > 1 or self.dry or (self.in_place and not one_pass):
+        if self.size <= capacity or self.rank > 1 or self.dry:
             return capacity
         for index in range(inputs + 1):
             operand = &self.table.operands[index]
@@ -263,7 +263,7 @@ cdef class Walk(Task):
             if operand.kind == BOOL:
                 return capacity
         self.unbuffered = True
-        return max(capacity, min(LONG_TILE * capacity, self.size // FEWEST_LONG_TILES))
+        return max(capacity, min(LONG_TILE * capacity, self.size // most_threads() + TILE_MULTIPLE))
 
     cdef int crossing_axis(self) noexcept:
         """The fastest axis of some input that is laid out across the result, or 0."""
@@ -287,6 +287,8 @@ cdef class Walk(Task):
             # Nearly square tiles use whole cache lines of both layouts.
             while 2 * side * side <= capacity:
                 side *= 2
+            if self.shape[0] * FEWEST_CROSSED_ROWS <= capacity:
+                side = self.shape[0]  # whole rows need no gathering
             self.tile_shape[across] = min(
                 self.shape[across], max(capacity // min(self.shape[0], side), 1)
             )
@@ -362,8 +364,6 @@ cdef class Walk(Task):
                     min(corner[axis] + self.tile_shape[axis], self.shape[axis]) - tile.origin[axis]
                 )
                 tile.size *= tile.extent[axis]
-            if self.unbuffered and self.in_place:
-                status |= self.visit_remainder(&tile)
             status |= self.visit(&tile)
             if status & self.fatal:
                 break
@@ -373,16 +373,6 @@ cdef class Walk(Task):
                     break
                 corner[axis] = 0
         return status | raised_events()
-
-    cdef int visit_remainder(self, Tile* tile) noexcept nogil:
-        """Leave a long tile of a vector with whole blocks, since blocks in place cannot overlap."""
-        cdef Tile remainder
-        remainder.size = remainder.extent[0] = tile.size % TILE_MULTIPLE
-        if remainder.size in (0, tile.size):
-            return 0
-        tile.size = tile.extent[0] = tile.size - remainder.size
-        remainder.origin[0] = tile.origin[0] + tile.size
-        return self.visit(&remainder)
 
     cdef int visit(self, const Tile* tile) noexcept nogil:
         """Compute one tile of the result, and return its status. Subclasses do."""

@@ -35,7 +35,7 @@ _INTEGER_TOTALS = (np.dtype(np.int16), np.dtype(np.int32), INT64, INT128)
 
 
 @memoised
-def _first_total_dtype(dtype: DType) -> DType:
+def _first_integer_dtype(dtype: DType) -> DType:
     if dtype.kind == "b":
         return np.dtype(np.uint8)
     return INT128 if dtype.names else np.dtype(dtype.name)
@@ -89,7 +89,7 @@ class RunningSum:
     def _add_exactly(self, operand: Array, shape: Shape | None) -> None:
         total = self.total
         if total is None:
-            own = _first_total_dtype(operand.dtype)
+            own = _first_integer_dtype(operand.dtype)
             first = self._new_total([operand], shape, own)
             add_integers(first, [operand], 0, 0, 0)
             self.total = first
@@ -113,8 +113,6 @@ class RunningSum:
         total = self.total
         terms = [operand] if total is None else [total, operand]
         weights = None if weight == 1 else [weight] if total is None else [1.0, weight]
-        if total is None and weight == 1 and level_of(dtype_of(operand)) >= FLOAT:
-            dtype = _first_total_dtype(dtype_of(operand))  # which holds it as exactly
         if total is None or keep_total or shape is not None or dtype_of(total) is not dtype:
             total = self._new_total(terms, shape, dtype)
         mode = RUNNING | WATCH if level < FLOAT else RUNNING

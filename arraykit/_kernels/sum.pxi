@@ -69,6 +69,19 @@ cdef class Sum(Walk):
                 return False
         return True
 
+    cdef int best_lead(self) noexcept:
+        """How far ahead to ask for each operand's data, by a rule fitted to measurements.
+
+        The more streams, the more the processor's own prefetcher does. It is too late for main
+        memory where elements are narrow or groups take short turns.
+        """
+        cdef int streams = min(max(self.count - 1, 2), <Py_ssize_t>GROUP)
+        if self.table.operands[self.count - 1].itemsize < 4:
+            return READ_AHEAD
+        if self.count > MOST_TERMS and not self.unbuffered and self.exceeds_cache():
+            return READ_AHEAD
+        return 8 * READ_AHEAD // (streams * streams)
+
     cdef int add_up(self, double cost_of_term, bint needs_buffers) except -1:
         self.adds_narrow = self.has_narrow_inputs()
         cdef Py_ssize_t capacity = capacity_for(
@@ -79,12 +92,7 @@ cdef class Sum(Walk):
         capacity = min(capacity, max(LONGEST_TILE // self.count, <Py_ssize_t>BLOCK))
         if self.count > MOST_TERMS and self.size * self.count > WORTH_SHARING:
             capacity = min(capacity, max(self.size // most_threads(), 3 * BLOCK) + BLOCK)
-        # Wide streams side by side share what one would have in flight. Where elements are narrow
-        # or groups take short turns, the processor's own prefetcher is too late for main memory.
-        self.lead = READ_AHEAD
-        if self.table.operands[self.count - 1].itemsize >= 4:
-            if self.count <= MOST_TERMS or self.unbuffered or not self.exceeds_cache():
-                self.lead //= min(self.count - 1, <Py_ssize_t>GROUP)
+        self.lead = self.best_lead()
         return self.go(capacity, cost_of_term * self.count)
 
     cdef int visit(self, const Tile* tile) noexcept nogil:

@@ -195,20 +195,23 @@ cdef struct Box:
 cdef void copy_planes(
     Box target, Box source, const Py_ssize_t* extent, int rank, Py_ssize_t size
 ) noexcept nogil:
-    """Copy planes of the fastest axis and the longest other one."""
+    """Copy planes of the fastest axis that has a length, and the longest other one."""
     cdef Py_ssize_t position[MAX_RANK]
-    cdef int axis, longest = 1
-    for axis in range(1, rank):
-        position[axis] = 0
+    cdef int axis, fastest = 0
+    while extent[fastest] == 1 and fastest + 2 < rank:
+        fastest += 1
+    cdef int longest = fastest + 1
+    for axis in range(fastest + 2, rank):
+        position[axis - 1] = position[axis] = 0
         if extent[axis] > extent[longest]:
             longest = axis
     while True:
         copy_plane(
-            Plane(target.data, target.strides[longest], target.strides[0]),
-            Plane(source.data, source.strides[longest], source.strides[0]),
-            extent[longest], extent[0], size,
+            Plane(target.data, target.strides[longest], target.strides[fastest]),
+            Plane(source.data, source.strides[longest], source.strides[fastest]),
+            extent[longest], extent[fastest], size,
         )
-        for axis in range(1, rank):
+        for axis in range(fastest + 1, rank):
             if axis == longest:
                 continue
             if position[axis] + 1 < extent[axis]:

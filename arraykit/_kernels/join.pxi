@@ -3,6 +3,7 @@
 cdef enum:
     WORTH_A_COPY = 1024  # bytes
     MOST_ROWS = 64
+    PIECES_AHEAD = 2
 
 
 cdef void round_to_float32(
@@ -137,6 +138,9 @@ cdef class Join(Walk):
             if part.extent[seam] == 0:
                 continue
             source = box_of(self, piece, part.origin)
+            if seam < rank - 1 and piece + PIECES_AHEAD < self.count:
+                part.origin[seam] = 0
+                ask_for(box_of(self, piece + PIECES_AHEAD, part.origin).data, 8 * CACHE_LINE)
             if rank == 1 and self.is_only_swapped(piece) and source.strides[0] == itemsize:
                 swap_bytes(target.data, source.data, part.extent[0] * itemsize, number_size)
             elif not self.is_native(piece):
@@ -201,7 +205,7 @@ def join(
         rows = WORTH_A_COPY * len(pieces) // (walk.shape[0] * walk.widest)
         rows = max(1, min(rows, walk.shape[1], <Py_ssize_t>MOST_ROWS))
         rows = 1 if walk.has_runs else rows
-        parts *= walk.size // walk.shape[0]
+        parts *= walk.size // walk.shape[0] // (16 if walk.has_columns else 1)
     # Handing the descriptions of tiny pieces to another core costs more than copying them.
     walk.stays_serial = walk.bytes_moved < WORTH_A_COPY * len(pieces)
     cdef double cost = 1.0 * (parts + 3 * len(pieces)) / walk.size

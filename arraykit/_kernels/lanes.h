@@ -212,7 +212,7 @@ typedef __m128i HalfInteger;
 #define load_float16(from) (__builtin_trap(), (HalfWords){0})
 #define to_float16(v) (__builtin_trap(), 0)
 #define floats_from_float16(from) (__builtin_trap(), no_floats())
-#define floats_to_float16 to_float16
+#define floats_to_float16(v) ((void)(v), to_float16(v))
 #endif
 #endif
 

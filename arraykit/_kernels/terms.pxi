@@ -147,16 +147,19 @@ cdef void add_reals(
 ) noexcept nogil:
     """Write the sum over the divisor. If the terms differ in kind, it must fit a buffer."""
     cdef Buffer partial
-    cdef const char* so_far = NULL
-    cdef int alike
+    cdef Job job
+    cdef const Term* end = terms + count
+    job.so_far, job.terms, job.length = NULL, terms, length
     if count > 1 and terms[0].kind == FLOAT64 and terms[0].weight == 1:
-        so_far, terms, count = terms[0].data, terms + 1, count - 1
+        job.so_far, job.terms = terms[0].data, terms + 1
     while True:
-        alike = 1
-        while alike < min(count, <int>GROUP) and terms[alike].kind == terms[0].kind:
-            alike += 1
-        if alike == count:
+        count, job.count = end - job.terms, 1
+        while job.count < min(count, <int>GROUP) and job.terms[job.count].kind == job.terms.kind:
+            job.count += 1
+        if job.count == count:
             break
-        add_alike(Job(so_far, terms, alike, length, 1, FLOAT64, Sink(<char*>&partial, False)))
-        so_far, terms, count = partial.bytes, terms + alike, count - alike
-    add_alike(Job(so_far, terms, count, length, divisor, kind, sink))
+        job.divisor, job.kind, job.sink = 1, FLOAT64, Sink(<char*>&partial, False)
+        add_alike(job)
+        job.so_far, job.terms = partial.bytes, job.terms + job.count
+    job.divisor, job.kind, job.sink = divisor, kind, sink
+    add_alike(job)

@@ -22,6 +22,7 @@ from arraykit._kernels.arrays import (
     Survey,
     axes_like,
     flat_boundaries,
+    is_run,
     joined_shape,
     survey,
     unit_boundaries,
@@ -34,7 +35,7 @@ from arraykit._operands import Array, Shape, as_array, held_items
 from arraykit._results import check_out, check_out_shape, safe_target
 
 Casting = Literal["no", "equiv", "safe", "same_kind", "unsafe"]
-_SMALL_PIECE = 2048  # elements; NumPy flattens one sooner than a walk starts
+_SMALL_PIECE = 2048  # elements; NumPy copies one sooner than a walk starts
 _PIECES_AT_ONCE = 64  # bounds the memory of those copies
 _ONE_PIECE = unit_boundaries(1)
 _CASTINGS = ("no", "equiv", "safe", "same_kind", "unsafe")
@@ -93,7 +94,7 @@ def concatenate(
     pieces = found.arrays
     if axis is None:
         edges = flat_boundaries(pieces)
-        if isinstance(edges, int):
+        if edges is None:
             raise ValueError("the operands have more elements than any array can hold")
         shape: Shape = (edges.item(-1),)
     else:
@@ -248,20 +249,16 @@ def _join(
     return target if out is None else out
 
 
-def _are_runs(pieces: list[Array]) -> bool:
-    return all(piece.ndim == 1 or piece.flags.c_contiguous for piece in pieces)
-
-
 def _join_flattened(target: Array, found: Survey, edges: Array, fatal: int) -> int:
     """Copy each piece in C order to its part of a vector, and return the status."""
-    if found.flat or _are_runs(found.arrays):
+    if found.flat or all(map(is_run, found.arrays)):
         return join(target, found.arrays, edges, 0, FLATTENED, fatal)
     status = 0
     for first in range(0, len(found.arrays), _PIECES_AT_ONCE):
         pieces = found.arrays[first : first + _PIECES_AT_ONCE]
         bounds = edges[first : first + _PIECES_AT_ONCE + 1]
-        pieces = [piece.ravel() if piece.size <= _SMALL_PIECE else piece for piece in pieces]
-        if _are_runs(pieces):
+        pieces = [x if is_run(x) or x.size > _SMALL_PIECE else x.copy() for x in pieces]
+        if all(map(is_run, pieces)):
             part = target[bounds[0] : bounds[-1]]
             status |= join(part, pieces, bounds - bounds[0], 0, FLATTENED, fatal)
             continue

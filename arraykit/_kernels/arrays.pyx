@@ -327,6 +327,19 @@ cpdef tuple joined_shape(first, int axis, edges):
     return <tuple>PyArray_IntTupleFromIntp(array.ndim, extents)
 
 
+def is_run(cnp.ndarray array not None):
+    """Whether its elements, in C order, are evenly spaced."""
+    return array.ndim == 1 or cnp.PyArray_IS_C_CONTIGUOUS(array)
+
+
 def flat_boundaries(list arrays not None):
-    """The N + 1 running sums of the arrays' sizes."""
-    return boundaries([(cnp.PyArray_SIZE(array),) for array in arrays], 0)
+    """The N + 1 running sums of the arrays' sizes, or None if they pass int64."""
+    cdef cnp.ndarray result = unit_boundaries(len(arrays))
+    cdef int64_t* sums = <int64_t*>result.data
+    cdef Py_ssize_t index, size
+    for index in range(len(arrays)):
+        size = cnp.PyArray_SIZE(arrays[index])
+        if size > INT64_MAX - sums[index]:
+            return None
+        sums[index + 1] = sums[index] + size
+    return result

@@ -9,6 +9,8 @@ cdef enum:
     POWER_TILE = 1024
     CHAINS = 4  # vectors in flight where each step waits for the one before
     CHAINED = CHAINS * LANES
+    PAIR_CHAINS = 3 + HAS_AVX512  # as many as there are registers for
+    PAIRS_CHAINED = PAIR_CHAINS * LANES
 
 
 cdef struct Run:
@@ -176,22 +178,22 @@ cdef inline Words needs_logarithm(Doubles x, Doubles power) noexcept nogil:
 
 cdef inline void whole_pairs(Pair* powers, const double* x, int n) noexcept nogil:
     """Square and multiply in pairs, which errs by about n**2 * 2**-53 ULP, for |n| >= 2."""
-    cdef Doubles bases[CHAINS]
+    cdef Doubles bases[PAIR_CHAINS]
     cdef Doubles inverse, shortfall
     cdef int bit, v, steps = abs(n)
-    read_ahead(<const char*>x, CHAINED * sizeof(double))
-    for v in range(CHAINS):
+    read_ahead(<const char*>x, PAIRS_CHAINED * sizeof(double))
+    for v in range(PAIR_CHAINS):
         bases[v] = load(x + v * LANES)
         powers[v] = exact_product(bases[v], bases[v])
     for bit in range(top_bit(steps) - 1, -1, -1):
         if steps >> bit & 1:
-            for v in range(CHAINS):
+            for v in range(PAIR_CHAINS):
                 powers[v] = pair_times(powers[v], bases[v])
         if bit:
-            for v in range(CHAINS):
+            for v in range(PAIR_CHAINS):
                 powers[v] = pair_squared(powers[v])
     if n < 0:
-        for v in range(CHAINS):
+        for v in range(PAIR_CHAINS):
             inverse = splat(1) / powers[v].hi
             shortfall = mul_add(-inverse, powers[v].lo, mul_add(-inverse, powers[v].hi, splat(1)))
             powers[v] = Pair(inverse, inverse * shortfall)
@@ -199,17 +201,17 @@ cdef inline void whole_pairs(Pair* powers, const double* x, int n) noexcept nogi
 
 cdef bint ordinary_whole_powers(Sink sink, const double* x, int n, Py_ssize_t count) noexcept nogil:
     """Return False if the run needs `any_whole_powers`, which gives the others the same bits."""
-    cdef Pair powers[CHAINS]
+    cdef Pair powers[PAIR_CHAINS]
     cdef Doubles size, least = splat(1), most = splat(1)
     cdef Py_ssize_t block, at
     cdef int v
-    for block in range(blocks_in(count, CHAINED)):
-        at = block_start(block, count, CHAINED)
-        for v in range(CHAINS):
+    for block in range(blocks_in(count, PAIRS_CHAINED)):
+        at = block_start(block, count, PAIRS_CHAINED)
+        for v in range(PAIR_CHAINS):
             size = magnitude(load(x + at + v * LANES))
             least, most = smaller(size, least), larger(size, most)
         whole_pairs(powers, x + at, n)
-        for v in range(CHAINS):
+        for v in range(PAIR_CHAINS):
             emit(<double*>sink.data + at + v * LANES, powers[v].hi + powers[v].lo, sink.streams)
     cdef double limit = two_to(899 // abs(n))
     cdef bint done = not any_lane(less(least, splat(1 / limit)) | less(splat(limit), most))
@@ -220,16 +222,16 @@ cdef bint ordinary_whole_powers(Sink sink, const double* x, int n, Py_ssize_t co
 cdef int any_whole_powers(Sink sink, Run x, Run y, int n, Py_ssize_t count) noexcept nogil:
     cdef const double* bases = <const double*>x.data
     cdef double* target = <double*>sink.data
-    cdef Pair powers[CHAINS]
+    cdef Pair powers[PAIR_CHAINS]
     cdef Doubles base
     cdef Words extremes = repeat(0), zeros = repeat(0), extreme
     cdef Py_ssize_t block, at
     cdef int v
     # The plain product is right for zeros, infinities and NaN. Extremes are marked as NaN.
-    for block in range(blocks_in(count, CHAINED)):
-        at = block_start(block, count, CHAINED)
+    for block in range(blocks_in(count, PAIRS_CHAINED)):
+        at = block_start(block, count, PAIRS_CHAINED)
         whole_pairs(powers, bases + at, n)
-        for v in range(CHAINS):
+        for v in range(PAIR_CHAINS):
             base = load(bases + at + v * LANES)
             zeros |= equal(base, splat(0))
             extreme = needs_logarithm(base, powers[v].hi)

@@ -206,6 +206,8 @@ def join(
         rows = max(1, min(rows, walk.shape[1], <Py_ssize_t>MOST_ROWS))
         rows = 1 if walk.has_runs else rows
         parts *= walk.size // walk.shape[0] // (16 if walk.has_columns else 1)
+    if walk.has_runs and not (walk.in_place or walk.exceeds_cache()):
+        capacity = walk.lengthen(capacity, 0)
     # Handing the descriptions of tiny pieces to another core costs more than copying them.
     walk.stays_serial = walk.bytes_moved < WORTH_A_COPY * len(pieces)
     cdef double cost = 1.0 * (parts + 3 * len(pieces)) / walk.size

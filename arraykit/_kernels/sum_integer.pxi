@@ -137,4 +137,4 @@ def add_integers(
         walk.table.operands[index].weight = 1
         converts |= kind_at(walk, index) != walk.kind
     walk.prepares = converts
-    return walk.add_up(0.5 * (walk.kind == INT128), converts)
+    return walk.add_up(0.5 * (walk.kind == INT128), converts or walk.kind == INT128)

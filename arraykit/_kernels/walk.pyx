@@ -250,7 +250,8 @@ cdef class Walk(Task):
     cdef Py_ssize_t lengthen(self, Py_ssize_t capacity, Py_ssize_t inputs) noexcept:
         """A larger capacity, if the result and the first `inputs` can be used where they lie.
 
-        An operation may ask this if it then needs no buffer of its own.
+        An operation may ask this if it then needs no buffer of its own. In place, only
+        `one_pass_sink` takes none.
         """
         cdef Py_ssize_t index
         cdef Operand* operand

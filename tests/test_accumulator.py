@@ -104,6 +104,23 @@ def test_overflow_is_judged_when_the_sum_is_read():
     assert_same(accumulator.sum(), i1([110]))
 
 
+@each_dtype(["bool", "i1", "u1", "u2", "i4", "u4"])
+def test_a_narrow_total_is_widened_each_time_it_overflows(dtype):
+    operand = np.ones(70, dtype)
+    if dtype != "bool":
+        operand[[0, -1]] = np.iinfo(dtype).min, np.iinfo(dtype).max
+    assert_fresh(ak.add_n(iter([operand] * 300), dtype="i8"), 300 * operand.astype("i8"))
+
+
+@each_dtype(["i8", "f8", "c16"])
+def test_a_streams_result_is_neither_an_operand_nor_an_accumulators_total(dtype):
+    operand = sample(70, dtype)
+    assert not np.shares_memory(ak.add_n(iter([operand])), operand)
+    accumulator = accumulated([operand])
+    accumulator.sum()[...] = 0
+    assert_fresh(accumulator.sum(), operand)
+
+
 def test_reading_into_out():
     accumulator = accumulated([u1([200, 1]), u1([100, 2])])
     wide, narrow = f4([0, 0]), u1([0, 0])

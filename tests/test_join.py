@@ -261,6 +261,20 @@ class TestRefusals:
             join([np.ones((2, 2))] * 2, axis)
 
 
+@each_dtype(["u1", "i2", "f4", "f8"])
+def test_crosswise_pieces_of_every_small_shape(dtype):
+    for rows in (2, 4, 5, 17, 70):
+        for columns in (*range(2, 20), 31, 32, 33, 63, 64, 65, 130):
+            first, second = samples(2, (rows, columns), dtype)
+            pieces = [first, np.asfortranarray(second)]
+            assert_fresh(ak.concatenate(pieces), np.concatenate(pieces))
+
+
+def test_an_empty_view_of_out_may_be_a_piece():
+    pieces, out = samples(2, 50_000, "f4"), np.empty(100_000, "f4")
+    assert_same(ak.concatenate([out[:0], *pieces], out=out), np.concatenate(pieces))
+
+
 def test_stack_does_not_broadcast():
     with refused(ValueError):
         ak.stack([np.ones((2, 3)), np.ones((1, 3))])

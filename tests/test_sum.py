@@ -265,6 +265,28 @@ class TestShapes:
         assert not np.shares_memory(total, array)
 
 
+@each_dtype(["u1", "i2", "i8", "f2", "f4", "f8", "c8", "c16"])
+@pytest.mark.parametrize("count", [2, 9, 19])
+def test_a_sum_into_any_of_its_operands_at_any_alignment(dtype, count):
+    for size, start in itertools.product([65, 300, 2049, 40_001], [0, 1, 5]):
+        arrays = [sample(start + size, dtype, seed, 32)[start:] for seed in range(count)]
+        expected = plain_sum(arrays)
+        for place in (0, count - 1):
+            operands = arrays.copy()
+            out = operands[place] = np.r_[arrays[0][:start], arrays[place]][start:]
+            assert_same(ak.add_n(operands, out=out, overflow="wrap"), expected)
+
+
+@pytest.mark.parametrize("size", [100, 40_001])
+def test_runs_of_several_kinds_are_added_in_order(size):
+    dtypes = ["f8", "f4", "f4", "u2", *["f2"] * 9, "f8", "i4", "f8", "f8"]
+    arrays = [sample(size, dtype, seed) for seed, dtype in enumerate(dtypes)]
+    weights = [1, 0.1, 0.25, *range(1, len(dtypes) - 2)]
+    for count in range(2, len(arrays) + 1):
+        expected = float_sum(arrays[:count], "f8", weights[:count], mean=True)
+        assert_fresh(ak.mean_n(arrays[:count], weights=weights[:count]), expected)
+
+
 def test_an_array_counts_as_its_rows():
     block = sample((5, 4, 3), "f4")
     assert_fresh(ak.add_n(block), plain_sum(list(block)))

@@ -14,16 +14,19 @@ from arraykit._summation import INT128
 from arraykit._weights import as_weight
 
 _FORMAT = 1
+_ALWAYS_COPIED = 2048  # elements
 
 
 def _add(running: RunningSum, tensors: Tensors, array: Any, weight: Any) -> None:
     index = running.count
     if weight is not None:
         weight = as_weight(unwrapped(weight, "weight"), index)
+    # A floating-point event is known only after the add, so one that raises needs a copy.
+    total = running.total
+    keep_total = total is None or total.size < _ALWAYS_COPIED or events_may_raise()
     held_tensors = tensors.seen
     try:
-        # A floating-point event is known only after the add, so one that raises needs a copy.
-        running.add(tensors.unwrap_briefly(array, index), weight, index, events_may_raise())
+        running.add(tensors.unwrap_briefly(array, index), weight, index, keep_total)
     except BaseException:
         tensors.seen = held_tensors
         raise

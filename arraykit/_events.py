@@ -17,8 +17,9 @@ def _variables_of_errstate() -> list[ContextVar[Any]]:
 
 (_ERRSTATE,) = _variables_of_errstate()
 _current_errstate = _ERRSTATE.get
+_SETTINGS = vars(warnings)
 # From Python 3.14 on, `catch_warnings` may keep its filters in the context too.
-_current_filters: Any = getattr(warnings, "_get_filters", partial(vars(warnings).get, "filters"))
+_current_filters: Any = getattr(warnings, "_get_filters", partial(_SETTINGS.get, "filters"))
 _last_answer: tuple[object, list[Any], bool] = (None, [], False)
 
 
@@ -29,7 +30,7 @@ def events_may_raise() -> bool:
     if errstate is not last_errstate or filters != last_filters:
         answer = _may_raise(filters)
         _last_answer = errstate, list(filters), answer
-    return answer
+    return answer or _SETTINGS["defaultaction"] == "error"
 
 
 def _may_raise(filters: list[Any]) -> bool:

@@ -206,8 +206,9 @@ def pack(tree: Any, *, dtype: DTypeLike | Any = None, out: Any = None) -> tuple[
     array([1., 0., 0., 1., 7.], dtype=float32)
     """
     structure, leaves = take_apart(tree)
-    tensors = Tensors()
     found = survey(leaves)
+    # Converting a leaf of another type may run the caller's code.
+    tensors = Tensors(False, found.complete or len(set(map(type, leaves))) == 1)
     if not found.complete or found.types & UNSUPPORTED or found.has_scalars:
         for index, leaf in enumerate(leaves):
             try:

@@ -99,7 +99,7 @@ class RunningSum:
         size = max(held, itemsize_of(operand))
         if shape is None and held == size and add_to(total, terms, RUNNING):
             return
-        for dtype in _INTEGER_TOTALS:
+        for dtype in _INTEGER_TOTALS:  # the last holds any sum that there is time for
             if dtype.itemsize >= size:
                 wider = self._new_total(terms, shape, dtype)
                 if not add_integers(wider, terms, 0, INTEGER_OVERFLOW, 0):

@@ -63,8 +63,8 @@ def parts_of(
         raise TypeError("split needs exactly one of indices_or_sections, sizes and offsets")
     axis = checked_axis(axis, array.ndim)
     edges = _cut_points(array.shape[axis], indices_or_sections, sizes, offsets)
-    if hasattr(array, "tensor_split") and len(edges) > 1:  # a third of the time of slicing
-        return list(array.tensor_split(edges[1:-1], axis))
+    if hasattr(array, "tensor_split") and len(edges) > 1 and max(edges) < 2**63:
+        return list(array.tensor_split(edges[1:-1], axis))  # sooner than by slices
     if axis == 0:
         return [array[start:stop] for start, stop in pairwise(edges)]
     before = (slice(None),) * axis

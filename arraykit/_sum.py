@@ -149,7 +149,9 @@ def sum_of(
     if items is None:
         if out is not None or dtype is not None:
             result_dtype(0, False, dtype, out)  # refuse these before the stream is used up
-        return _stream(arrays, weights, broadcast, skip_empty).result(mean, dtype, out, wrap, True)
+        return _stream(arrays, weights, broadcast, skip_empty).result(
+            mean, dtype, out, wrap, last=True
+        )
     if not items:
         raise ValueError("there are no operands: at least one array is needed")
     found = gather(items)

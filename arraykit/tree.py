@@ -217,6 +217,6 @@ def _add_leaves(
 
 def _final_leaf(total: _LeafTotal, mean: bool) -> Any:
     running = total.running
-    result = running.result(mean, _kept_dtype(running.types, mean), None, False, True)
+    result = running.result(mean, _kept_dtype(running.types, mean), None, wrap=False, last=True)
     running.total = None  # so that the totals and the results are never all there at once
     return _as_leaf(result, total.tensors)

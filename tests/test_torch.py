@@ -176,3 +176,20 @@ def test_views_of_tensors_are_read_where_they_lie():
     grid = torch.arange(24.0).reshape(4, 6)
     for view in (grid[1:, 2::3], grid.T, grid[2, 3], grid[:0], grid[1].expand(3, 6)):
         assert torch.equal(ak.add_n([view, view]), 2 * view)
+
+
+@pytest.mark.parametrize("given", [list, iter])
+def test_a_tensor_may_get_other_data_during_a_call(given):
+    size = 1 << 24  # so that freed memory is unmapped
+    tensor = torch.ones(size)
+
+    class Two(float):
+        def __float__(self):
+            tensor.data = torch.zeros(1)
+            return 2.0
+
+    assert ak.add_n(given([tensor]), weights=[Two()]).equal(torch.full((size,), 2.0))
+
+
+def test_split_takes_any_index():
+    assert [len(part) for part in ak.split(torch.arange(6), [2**63])] == [6, 0]

@@ -70,7 +70,8 @@ def _sum(function: Any, arguments: Arguments, options: Options) -> Any:
     arguments = _with_first("arrays", arguments, options)
     if len(arguments) != 1:
         return function(*arguments, **options)
-    tensors = Tensors()
+    weights = options.get("weights")
+    tensors = Tensors(False, weights is None or type(weights) in (list, tuple, ndarray))
     return tensors.call(_route, (_collection(arguments[0], tensors, True), function), options)
 
 

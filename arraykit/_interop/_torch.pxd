@@ -16,7 +16,7 @@ cdef class Tensors:
     cdef public bint seen
     cdef Lender _lender
     cdef object _own_dtype, _dtype
-    cdef bint _met_others
+    cdef bint _may_borrow
 
     cpdef unwrap(self, value, name)
     cdef _borrowed(self, value)

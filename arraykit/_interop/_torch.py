@@ -74,14 +74,18 @@ def unwrapped_weights(weights: Any) -> Any:
 
 
 class Tensors:
-    """Unwraps the tensors among some operands, and wraps the result if there were any."""
+    """Unwraps the tensors among some operands, and wraps the result if there were any.
 
-    def __init__(self, seen: bool = False) -> None:
+    `Tensor.numpy` gives a view that lasts, since the memory can then no longer be resized.
+    Borrowing takes half the time, and serves where no code of the caller's runs before the use.
+    """
+
+    def __init__(self, seen: bool = False, may_borrow: bool = True) -> None:
         self.seen = seen
         self._lender: Lender | None = None
         self._own_dtype: Any = None  # of the last tensor; then NumPy's for it
         self._dtype: DType | None = None
-        self._met_others = False
+        self._may_borrow = may_borrow
 
     def unwrap(self, value: Any, name: str | int) -> Any:
         plain = unwrapped(value, name)
@@ -90,6 +94,8 @@ class Tensors:
 
     def _borrowed(self, value: Any) -> Any:
         """A view that serves for one call, or None unless the value is a tensor of plain data."""
+        if not self._may_borrow:
+            return None
         if self._lender is None:
             torch = _MODULES.get("torch")
             if torch is None:
@@ -102,7 +108,11 @@ class Tensors:
             self._own_dtype, self._dtype = own, _numpy_dtype(own)
         if self._dtype is None or (level_of(self._dtype) == COMPLEX and value.is_conj()):
             return None
-        view = self._lender.borrow(value, self._dtype)
+        try:
+            storage = value.untyped_storage()  # which outlasts `tensor.data = other`
+        except RuntimeError:  # a sparse tensor
+            return None
+        view = self._lender.borrow(value, self._dtype, storage)
         self.seen |= view is not None
         return view
 
@@ -126,10 +136,8 @@ class Tensors:
 
     def _unwrap_streamed(self, value: Any, index: int) -> Any:
         """A stream that starts with another library's array may keep its items."""
-        if self._met_others:
-            return self.unwrap(value, index)
         plain = self.unwrap_briefly(value, index)
-        self._met_others = type(plain) is not ndarray
+        self._may_borrow &= type(plain) is ndarray
         return plain
 
     def wrap(self, result: Any) -> Any:

@@ -6,4 +6,4 @@ cdef class Lender:
     cdef readonly object array_type
     cdef void* exchange
 
-    cpdef borrow(self, array, dtype)
+    cpdef borrow(self, array, dtype, owner)

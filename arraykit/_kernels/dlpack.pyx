@@ -47,10 +47,10 @@ cdef class Lender:
             if exchange.major_version == MAJOR_VERSION and exchange.describe:
                 self.exchange = exchange
 
-    cpdef borrow(self, array, dtype):
+    cpdef borrow(self, array, dtype, owner):
         """A read-only ndarray on the memory of a CPU array of this dtype, or else None.
 
-        It is valid only until the array is resized or given other memory.
+        It keeps the `owner` of that memory alive, but does not stop it from being resized.
         """
         cdef Description found
         if not self.exchange or type(array) is not self.array_type:
@@ -69,5 +69,5 @@ cdef class Lender:
             cnp.ndarray, found.rank, <cnp.npy_intp*>found.shape, (<cnp.dtype?>dtype).type_num,
             strides, found.data + found.offset, 0, 0, None,
         )
-        cnp.set_array_base(view, array)
+        cnp.set_array_base(view, owner)
         return view

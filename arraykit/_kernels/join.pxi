@@ -108,15 +108,15 @@ cdef class Join(Walk):
         if can_interleave(columns, size):
             interleave(run, source, columns, rows, size)
             return True
-        # A row that is shorter than a strip overruns into the next three at most.
+        # A row that is shorter than a strip overruns: with over four columns, into three rows.
         cdef Py_ssize_t last_rows = 3 if columns * size < STRIP else 0, pitch = columns * size
         rows -= last_rows
         if columns < MOST_INTERLEAVED or rows * size < STRIP:
             return False
         transpose(run, pitch, source, rows, columns, size)
-        source.stride += rows * size
+        run, source.stride = run + rows * pitch, source.stride + rows * size
         for i in range(columns if last_rows else 0):
-            copy_line(run + rows * pitch + i * size, pitch, column_at(source, i), size, 3, size)
+            copy_line(run + i * size, pitch, column_at(source, i), size, last_rows, size)
         return True
 
     cdef int assemble(self, const Tile* tile, char** run) noexcept nogil:

@@ -38,7 +38,7 @@ from arraykit._kernels.kinds cimport *
 from arraykit._kernels.lanes cimport *
 from arraykit._kernels.system cimport raised_events, reset_float_state
 from arraykit._kernels.team cimport most_threads
-from arraykit._kernels.walk cimport MAX_RANK, OUT, Operand, Tile, Walk
+from arraykit._kernels.walk cimport LONG_TILE, MAX_RANK, OUT, Operand, Tile, Walk
 
 cnp.import_array()
 

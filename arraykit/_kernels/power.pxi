@@ -53,7 +53,7 @@ cdef class Power(Walk):
             return self.visit_selected(tile, x, &x_buffer, y, &y_buffer)
         cdef Sink run = Sink(destination(self, tile, self.kind, &buffer), False)
         if self.reads_once:
-            run = one_pass_sink(self, tile, self.kind, &buffer, BLOCK)
+            run = one_pass_sink(self, tile, self.kind, &buffer, delays_writes=False)
         elif self.writes_once:
             run = sink_for(self, tile, self.kind, &buffer)
         cdef int status = self.compute(run, x, y, run_length(tile))

@@ -56,6 +56,7 @@ cdef inline Floats with_special_cases(
     Floats power, Floats x, Floats y, Floats k, Extremes* seen
 ) noexcept nogil:
     """x**y by C99's rules, given `float_exp2`'s |x|**y."""
+    # Responses are to NaN, zero, one, the infinities, other negatives and other positives.
     cdef Words finite_only = responses(ZERO, KEEP, KEEP, ZERO, KEEP, KEEP)
     cdef Floats finite_y = avx512_fix_up(y, y, finite_only), fraction = avx512_fraction(y)
     cdef Floats parity = bits_like(x, bits(y + like(y, 1.5 * two_to(23))) << 31)
@@ -140,7 +141,7 @@ cdef int redo_large(float* target, const float* x, const float* y, Py_ssize_t co
     """Replace what large exponents and large results left, and return all events."""
     cdef float general[POWER_TILE]
     cdef Py_ssize_t length = min(count, <Py_ssize_t>POWER_TILE), block, at, i
-    cdef float size, large = two_to(127)
+    cdef float size, large = two_to(127)  # the callers come here from 2**126 on, so miss none
     cdef Run bases, exponents
     cdef int events = 0
     for block in range(blocks_in(count, length)):

@@ -2,7 +2,6 @@
 
 cdef enum:
     GATHER_BUFFERS = 4
-    BUFFERS = 8  # in all; a long tile gathers nothing, and its total takes them all
     LONGEST_TILE = 1 << 24  # elements times operands, so that Ctrl-C is heard
     WORTH_SHARING = 1 << 18  # likewise; from here on even a short result is cut up for the team
     MOST_NARROW = 1 << 15  # 16-bit operands whose sum is sure to fit int32
@@ -96,9 +95,11 @@ cdef class Sum(Walk):
         return self.go(capacity, cost_of_term * self.count)
 
     cdef int visit(self, const Tile* tile) noexcept nogil:
-        cdef Buffer buffers[BUFFERS]
+        # The last two hold the total and the result. A long tile's total takes them all, for then
+        # nothing is gathered or converted, and the result is written where it lies.
+        cdef Buffer buffers[LONG_TILE]
         cdef bint is_long = self.unbuffered and tile.size >= BLOCK
-        cdef Buffer* total = &buffers[0 if is_long else BUFFERS - 2]
+        cdef Buffer* total = &buffers[0 if is_long else LONG_TILE - 2]
         cdef Term terms[MOST_TERMS]
         cdef Py_ssize_t index, length = run_length(tile)
         cdef int count = 0, used = 0, status = 0
@@ -121,7 +122,7 @@ cdef class Sum(Walk):
             self.fold(terms, count, length, total)
             status = self.prepare(terms, length, buffers)
             count = 1
-        return status | self.finish(terms, count, tile, &buffers[BUFFERS - 1])
+        return status | self.finish(terms, count, tile, &buffers[LONG_TILE - 1])
 
     cdef int fold(self, Term* terms, int count, Py_ssize_t length, Buffer* total) noexcept nogil:
         """Replace a group by its sum, as the first term."""

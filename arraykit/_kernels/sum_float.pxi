@@ -76,7 +76,7 @@ cdef class FloatSum(Sum):
         cdef Py_ssize_t length = run_length(tile)
         cdef Kind result = kind_at(self, OUT)
         cdef Kind kind = FLOAT64 if is_integer(result) else result
-        cdef Sink total = one_pass_sink(self, tile, kind, buffer, 1)
+        cdef Sink total = one_pass_sink(self, tile, kind, buffer, delays_writes=True)
         cdef int status = 0
         self.add_parts(terms, count, length, self.divisor, kind, total)
         if is_integer(result):
@@ -105,7 +105,7 @@ def add_floats(
     walk.divisor = divisor
     walk.watches_integers = mode & WATCH
     cdef Kind last = kind_at(walk, walk.count - 1)
-    cdef bint is_mixed = False  # but for a first input that can be the total so far
+    cdef bint is_mixed = False  # so that `add_reals` needs its buffer
     for index in range(1, walk.count):
         walk.table.operands[index].weight = 1.0 if weights is None else <double>weights[index - 1]
         if index > 1 or kind_at(walk, 1) != walk.kind or walk.table.operands[1].weight != 1:

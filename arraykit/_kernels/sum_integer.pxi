@@ -109,7 +109,7 @@ cdef class IntegerSum(Sum):
         self, const Term* terms, int count, const Tile* tile, Buffer* buffer
     ) noexcept nogil:
         cdef Py_ssize_t length = run_length(tile)
-        cdef Sink total = one_pass_sink(self, tile, self.kind, buffer, 1)
+        cdef Sink total = one_pass_sink(self, tile, self.kind, buffer, delays_writes=True)
         cdef int status = self.add_group(terms, count, length, total)
         status |= overflow_into(kind_at(self, OUT), self.kind, total.data, length)
         put(self, tile, self.kind, total.data)

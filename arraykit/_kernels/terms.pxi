@@ -145,7 +145,11 @@ cdef void add_alike(Job job) noexcept nogil:
 cdef void add_reals(
     const Term* terms, int count, Py_ssize_t length, double divisor, Kind kind, Sink sink
 ) noexcept nogil:
-    """Write the sum over the divisor. If the terms differ in kind, it must fit a buffer."""
+    """Write the sum over the divisor.
+
+    `length` doubles must fit a buffer, unless the terms are one GROUP of one kind, after an
+    optional total so far: a first term in float64 with weight 1.
+    """
     cdef Buffer partial
     cdef Job job
     cdef const Term* end = terms + count

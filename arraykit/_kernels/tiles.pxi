@@ -105,15 +105,16 @@ cdef inline Sink sink_for(Walk walk, const Tile* tile, Kind kind, Buffer* buffer
 
 
 cdef inline Sink one_pass_sink(
-    Walk walk, const Tile* tile, Kind kind, Buffer* buffer, Py_ssize_t multiple
+    Walk walk, const Tile* tile, Kind kind, Buffer* buffer, bint delays_writes
 ) noexcept nogil:
     """As `sink_for`, for a kernel that reads each block once and before it writes that block.
 
-    Such a kernel may write over its input, if no blocks overlap in a run of this `multiple`.
+    Such a kernel may write over its input if no blocks overlap, or if it writes each only after
+    reading the next.
     """
     cdef const Operand* out = &walk.table.operands[OUT]
     if walk.in_place and not walk.dry and out.direct and out.kind == kind != INT128:
-        if tile.size >= BLOCK and tile.size % multiple == 0:
+        if tile.size >= BLOCK and (delays_writes or tile.size % BLOCK == 0):
             return Sink(box_of(walk, OUT, tile.origin).data, False)
     return sink_for(walk, tile, kind, buffer)
 

@@ -9,6 +9,7 @@ cdef enum:
     MAX_RANK = 64
     OUT = 0  # the result's place among the operands
     NO_AXIS = -1
+    LONG_TILE = 8  # times an operation's usual capacity
 
 
 cdef struct Operand:

@@ -32,7 +32,6 @@ cdef enum:
     SPARE_OPERANDS = 512
     SPARE_RANK = 8
     BYTES_PER_NANOSECOND = 100  # what one core moves within its cache
-    LONG_TILE = 8
     FEWEST_CROSSED_ROWS = 8
     TILE_MULTIPLE = 64  # elements; keeps the tiles of a row aligned alike
 
@@ -145,7 +144,7 @@ cdef class Walk(Task):
         """The usual case, for a third of the work: clean arrays in C order, and single values."""
         cdef Py_ssize_t size = elements_from(out, 0), index, elements, itemsize, widest = 0
         cdef double bytes_moved = 0
-        cdef int inputs_at_out = -1
+        cdef int at_out = 0
         cdef cnp.ndarray array
         cdef Operand* operand
         if seam != NO_AXIS and elements_from(out, seam) != size:
@@ -160,13 +159,14 @@ cdef class Walk(Task):
                 if elements != 1:
                     return False
                 operand.direct = False
-            self.table.strides[index, 0] = itemsize * operand.direct
+            self.table.strides[index, 0] = itemsize if operand.direct else 0
             widest = max(widest, itemsize)
             bytes_moved += elements * itemsize
-            inputs_at_out += array.data == out.data
+            at_out += array.data == out.data
         self.rank, self.size, self.shape[0] = 1, size, size
-        self.seam, self.seam_scale = min(seam, 0), elements_from(out, seam + 1)
-        self.widest, self.in_place, self.bytes_moved = widest, inputs_at_out > 0, bytes_moved
+        self.seam = NO_AXIS if seam == NO_AXIS else 0
+        self.seam_scale = elements_from(out, seam + 1)
+        self.widest, self.in_place, self.bytes_moved = widest, at_out > 1, bytes_moved
         return True
 
     cdef void plan_by_axes(self, cnp.ndarray out, list inputs, int seam, int form) noexcept:

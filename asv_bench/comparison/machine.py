@@ -14,6 +14,11 @@ from benchmarks.data import KI, MI
 from .timing import median_seconds
 
 _ASSUMED_CACHE_BYTES = 32 * MI
+_LOOPS: dict[str, tuple[Callable[[np.ndarray, np.ndarray], object], int]] = {
+    "read": (lambda _, source: source.view(np.uint64).max(), 1),
+    "copy": (np.copyto, 2),
+    "fill": (lambda target, _: target.fill(1), 1),
+}
 
 
 def core_count() -> int:
@@ -33,8 +38,8 @@ def cache_bytes() -> int:
     return max(sizes, default=_ASSUMED_CACHE_BYTES)
 
 
-def bandwidths() -> dict[str, float]:
-    """Bytes a second that all cores together read, copy (counted both ways) and fill.
+def bandwidth(loop: str) -> float:
+    """Bytes a second that all cores together "read", "copy" (counted both ways) or "fill".
 
     The loops are NumPy's and the C library's, which release the GIL, on pages already touched.
     """
@@ -42,14 +47,7 @@ def bandwidths() -> dict[str, float]:
     total = max(8 * cache_bytes(), 512 * MI)
     sources = [np.ones(total // cores, np.uint8) for _ in range(cores)]
     targets = [source.copy() for source in sources]
-
+    work, passes = _LOOPS[loop]
     with ThreadPoolExecutor(cores) as threads:
-
-        def rate(loop: Callable[[np.ndarray, np.ndarray], object]) -> float:
-            return total / median_seconds(lambda: list(threads.map(loop, targets, sources)), 0.3)
-
-        return {
-            "read": rate(lambda _, source: source.view(np.uint64).max()),
-            "copy": 2 * rate(np.copyto),
-            "fill": rate(lambda target, _: target.fill(1)),
-        }
+        seconds = median_seconds(lambda: list(threads.map(work, targets, sources)), 0.3)
+    return passes * total / seconds

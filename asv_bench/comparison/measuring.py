@@ -40,7 +40,11 @@ Results = dict[str, dict[str, Measurement]]  # by library, then by the workload'
 
 
 def measure(
-    workloads: Sequence[Workload], libraries: Sequence[str], budget: float, rounds: int = 1
+    workloads: Sequence[Workload],
+    libraries: Sequence[str],
+    budget: float,
+    rounds: int = 1,
+    after_each: Callable[[Workload, dict[str, Measurement]], None] | None = None,
 ) -> Results:
     """Time every workload in every library: the median of `rounds` turns of `budget` seconds."""
     results: Results = {library: {} for library in libraries}
@@ -48,8 +52,11 @@ def measure(
         workers = {library: stack.enter_context(closing(_Worker())) for library in libraries}
         for workload in workloads:
             print(f"timing {workload.name}...", file=sys.stderr, flush=True)
-            for library, measurement in _take_turns(workers, workload, budget, rounds).items():
+            outcomes = _take_turns(workers, workload, budget, rounds)
+            for library, measurement in outcomes.items():
                 results[library][workload.name] = measurement
+            if after_each:
+                after_each(workload, outcomes)
     return results
 
 

@@ -1,9 +1,10 @@
 """The headline table: every row beside its best peer.
 
-Memory-bound rows also get their share of the bandwidth measured in the same run.
+Memory-bound rows also get their share of the bandwidth measured straight after them.
 """
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 from benchmarks import joins, power, ranges, sums
@@ -29,7 +30,10 @@ def run(arguments: argparse.Namespace) -> int:
     chosen = {name: options.matching(rows, arguments.rows) for name, rows in FAMILIES.items()}
     workloads = [workload for family in chosen.values() for workload in family]
     libraries = options.installed(arguments.libraries)
-    results = measure(workloads, libraries, arguments.budget, arguments.rounds)
+    shares: list[list[str]] = []
+    results = measure(
+        workloads, libraries, arguments.budget, arguments.rounds, partial(_note_share, shares)
+    )
 
     families = {
         name: [Row.of(workload.name, results) for workload in family]
@@ -41,7 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
     print(report.LEGEND)
     print_table("Side by side", report.HEADER, [row.cells() for row in rows])
     _print_means(families | {"all rows": rows})
-    _print_memory_bound(workloads, results.get("arraykit", {}))
+    print_table("Rows larger than the cache", ("row", "GB/s", "plain loop, GB/s", "share"), shares)
     if arguments.all_times:
         print_table(
             "Every library",
@@ -68,24 +72,17 @@ def _print_means(groups: dict[str, list[Row]]) -> None:
     print_table("Geometric means", ("family", "rows compared", "x NumPy", "x best"), lines)
 
 
-def _print_memory_bound(workloads: list[Workload], own: dict[str, Measurement]) -> None:
-    """For rows that do not fit in the cache, compare with the plain loop most like them."""
-    traffic = {
-        workload: workload.input_bytes + own[workload.name].result_bytes
-        for workload in workloads
-        if workload.name in own and own[workload.name].seconds
-    }
-    large = {
-        workload: moved for workload, moved in traffic.items() if moved > machine.cache_bytes()
-    }
-    if not large:
+def _note_share(
+    shares: list[list[str]], workload: Workload, outcomes: dict[str, Measurement]
+) -> None:
+    """If a row does not fit in the cache, compare it with the plain loop most like it."""
+    own = outcomes.get("arraykit", Measurement())
+    moved = workload.input_bytes + own.result_bytes
+    if not own.seconds or moved <= machine.cache_bytes():
         return
-    limits = machine.bandwidths()
-    lines = []
-    for workload, moved in large.items():
-        read_share = workload.input_bytes / moved
-        loop = "fill" if read_share < 0.25 else "copy" if read_share < 0.75 else "read"
-        rate = moved / own[workload.name].seconds
-        limit = f"{loop} {limits[loop] / 1e9:.1f}"
-        lines.append([workload.name, f"{rate / 1e9:.1f}", limit, f"{rate / limits[loop]:.0%}"])
-    print_table("Rows larger than the cache", ("row", "GB/s", "plain loop, GB/s", "share"), lines)
+    read_share = workload.input_bytes / moved
+    loop = "fill" if read_share < 0.25 else "copy" if read_share < 0.75 else "read"
+    rate, limit = moved / own.seconds, machine.bandwidth(loop)
+    shares.append(
+        [workload.name, f"{rate / 1e9:.1f}", f"{loop} {limit / 1e9:.1f}", f"{rate / limit:.0%}"]
+    )

@@ -207,12 +207,12 @@ class _LeafTotal:
 def _add_leaves(
     structure: Structure, totals: list[_LeafTotal], leaves: list[Any], weight: float | None
 ) -> None:
-    try:
-        for place, total in enumerate(totals):
-            index = total.running.count
+    for place, total in enumerate(totals):
+        index = total.running.count
+        try:
             total.running.add(total.tensors.unwrap_briefly(leaves[place], index), weight, index)
-    except LEAF_ERRORS as error:
-        raise error_at(structure, place, error) from None
+        except LEAF_ERRORS as error:
+            raise error_at(structure, place, error) from None
 
 
 def _final_leaf(total: _LeafTotal, mean: bool) -> Any:

@@ -14,7 +14,7 @@ from arraykit._summation import INT128
 from arraykit._weights import as_weight
 
 _FORMAT = 1
-_ALWAYS_COPIED = 2048  # elements
+_ALWAYS_COPIED = 2048  # elements; cheap, and safe even from a warnings hook that raises
 
 
 def _add(running: RunningSum, tensors: Tensors, array: Any, weight: Any) -> None:
@@ -102,7 +102,7 @@ class Accumulator:
         >>> total.sum(np.uint16)
         array([300], dtype=uint16)
         """
-        return self._read(False, dtype, out, wraps(overflow))
+        return self._read(mean=False, dtype=dtype, out=out, wrap=wraps(overflow))
 
     def mean(self, dtype: DTypeLike | Any = None, out: Any = None) -> Any:
         """Return the mean so far. The parameters are those of `mean_n`.
@@ -115,15 +115,11 @@ class Accumulator:
         >>> total.mean()
         array([1.5, 2. ])
         """
-        return self._read(True, dtype, out, False)
+        return self._read(mean=True, dtype=dtype, out=out, wrap=False)
 
-    def _read(self, mean: bool, dtype: Any, out: Any, wrap: bool) -> Any:
+    def _read(self, **options: Any) -> Any:
         with self._lock:
-            tensors = Tensors(self._tensors.seen)
-            if dtype is None and out is None:
-                return tensors.wrap(self._running.result(mean, None, None, wrap))
-            options = {"dtype": dtype, "out": out, "wrap": wrap}
-            return tensors.call(self._running.result, (mean,), options)
+            return Tensors(self._tensors.seen).call(self._running.result, (), options)
 
     def __getstate__(self) -> dict[str, Any]:
         with self._lock:

@@ -221,10 +221,9 @@ def _join(
     if out is not None:
         check_out(out)
         check_out_shape(out, shape)
-    if casting == "same_kind" and dtype is None and out is None and not found.types & UNSUPPORTED:
-        chosen: DType | None = promote(found.types)
-    else:
-        chosen = _kernel_dtype(found, dtype, out, casting)
+    if casting != "same_kind" and casting not in _CASTINGS:
+        raise ValueError(f"casting must be one of {', '.join(_CASTINGS)}, not {casting!r}")
+    chosen = _kernel_dtype(found, dtype, out, casting)
     if chosen is None:
         return _join_in_numpy(pieces, axis, stacked, out, dtype, casting)
 
@@ -270,13 +269,13 @@ def _join_flattened(target: Array, found: Survey, edges: Array, fatal: int) -> i
 
 def _kernel_dtype(found: Survey, dtype: Any, out: Any, casting: Casting) -> DType | None:
     """The result's dtype, or None if the kernels lack it or a conversion to it."""
-    if casting not in _CASTINGS:
-        raise ValueError(f"casting must be one of {', '.join(_CASTINGS)}, not {casting!r}")
     types = found.types
     if types & UNSUPPORTED:
         return None
     if dtype is None and out is None:
         chosen = promote(types)
+        if casting == "same_kind":
+            return chosen
     elif is_supported(np.dtype(dtype) if out is None else out.dtype):
         chosen = requested(dtype, out)
     else:

@@ -103,10 +103,10 @@ def _split(function: Any, arguments: Arguments, options: Options) -> Any:
         from arraykit._split import parts_of
 
         return parts_of(*arguments, **options)  # its own views keep autograd informed
-    return tensors.call(function, tensors.unwrap_each(arguments), options)
+    return _directly(function, arguments, options)
 
 
-def _range(function: Any, arguments: Arguments, options: Options) -> Any:
+def _directly(function: Any, arguments: Arguments, options: Options) -> Any:
     tensors = Tensors()
     return tensors.call(function, tensors.unwrap_each(arguments), options)
 
@@ -115,7 +115,7 @@ def _arange(function: Any, arguments: Arguments, options: Options) -> Any:
     named = _by_keyword(arguments[3:], ("dtype",), options)
     if named is None:
         return function(*arguments, **options)
-    return _range(function, arguments[:3], named)
+    return _directly(function, arguments[:3], named)
 
 
 _ADAPTERS = {
@@ -126,7 +126,7 @@ _ADAPTERS = {
     "stack": _join,
     "split": _split,
     "arange": _arange,
-    "ragged_arange": _range,
+    "ragged_arange": _directly,
 }
 
 

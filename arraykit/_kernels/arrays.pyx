@@ -282,6 +282,14 @@ cpdef int rank_of(item) except -1:
     return (<cnp.ndarray>item).ndim if is_plain_array(item) else len(item)
 
 
+cdef inline cnp.ndarray new_boundaries(Py_ssize_t pieces):
+    """Room for N + 1 running sums, of which the first is set to 0."""
+    cdef cnp.npy_intp length = pieces + 1
+    cdef cnp.ndarray result = cnp.PyArray_SimpleNew(1, &length, cnp.NPY_INT64)
+    (<int64_t*>result.data)[0] = 0
+    return result
+
+
 cpdef boundaries(list items, int axis):
     """The N + 1 running sums of the extents along `axis`, of ndarrays or of shapes as tuples.
 
@@ -292,12 +300,11 @@ cpdef boundaries(list items, int axis):
     cdef Py_ssize_t storage[64]
     cdef Py_ssize_t* first
     cdef Py_ssize_t* shape
-    cdef cnp.npy_intp length = len(items) + 1, index
-    cdef cnp.ndarray result = cnp.PyArray_SimpleNew(1, &length, cnp.NPY_INT64)
+    cdef Py_ssize_t pieces = len(items), index
+    cdef cnp.ndarray result = new_boundaries(pieces)
     cdef int64_t* sums = <int64_t*>result.data
     cdef int rank = read_shape(items[0], first_storage, &first), other
-    sums[0] = 0
-    for index in range(length - 1):
+    for index in range(pieces):
         if read_shape(items[index], storage, &shape) != rank:
             return index
         if shape[axis] > INT64_MAX - sums[index]:
@@ -311,9 +318,9 @@ cpdef boundaries(list items, int axis):
 
 cpdef unit_boundaries(Py_ssize_t pieces):
     """The N + 1 boundaries of pieces that are one element long."""
-    cdef cnp.npy_intp length = pieces + 1, index
-    cdef cnp.ndarray result = cnp.PyArray_SimpleNew(1, &length, cnp.NPY_INT64)
-    for index in range(length):
+    cdef cnp.ndarray result = new_boundaries(pieces)
+    cdef Py_ssize_t index
+    for index in range(1, pieces + 1):
         (<int64_t*>result.data)[index] = index
     return result
 
@@ -334,7 +341,7 @@ def is_run(cnp.ndarray array not None):
 
 def flat_boundaries(list arrays not None):
     """The N + 1 running sums of the arrays' sizes, or None if they pass int64."""
-    cdef cnp.ndarray result = unit_boundaries(len(arrays))
+    cdef cnp.ndarray result = new_boundaries(len(arrays))
     cdef int64_t* sums = <int64_t*>result.data
     cdef Py_ssize_t index, size
     for index in range(len(arrays)):

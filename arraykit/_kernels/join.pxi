@@ -194,7 +194,7 @@ def join(
     walk.plan(out, pieces, axis, form)
     walk.set_mode(fatal, 0)
     if walk.size == 0:
-        return walk.go(1, 0)
+        return walk.go(1, 0)  # which only gives the table back
     walk.boundaries = <const int64_t*>boundaries.data
     walk.has_columns = walk.pieces_are_columns()
     walk.has_runs = walk.pieces_are_runs()

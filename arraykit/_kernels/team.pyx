@@ -95,12 +95,9 @@ cdef int most_threads() noexcept:
 cpdef int size() noexcept:
     if team_is_lost:
         return 1
-    cdef int count = thread_request or process_request
-    if not count:
-        count = omp_get_num_procs()
-        if quota:
-            count = min(count, quota)
-    return min(count, omp_get_max_threads())
+    if thread_request or process_request:
+        return most_threads()
+    return min(most_threads(), omp_get_num_procs(), quota or INT_MAX)
 
 
 def before_fork():

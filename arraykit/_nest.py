@@ -26,13 +26,13 @@ LEAF_ERRORS = (TypeError, ValueError, OverflowError)
 _ARRAY = ("array",)
 _MISSING = object()
 _DEEPEST = 100
-_ARRAY_TYPES = (ndarray, int, float, complex, memoryview, array.array)
+_ARRAY_TYPES = (int, float, complex, memoryview, array.array)
 
 
 def _is_array(leaf: Any) -> bool:
-    if type(leaf) is ndarray or isinstance(leaf, _ARRAY_TYPES):
-        return True
-    return hasattr(type(leaf), "__array__") and not isinstance(leaf, (str, bytes))
+    if type(leaf) is ndarray or hasattr(type(leaf), "__array__"):
+        return not isinstance(leaf, (str, bytes))
+    return isinstance(leaf, _ARRAY_TYPES)
 
 
 def _describe(path: Path) -> str:

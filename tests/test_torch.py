@@ -55,6 +55,34 @@ def test_tensors_give_tensors_with_the_same_bits(call, dtype):
     assert_tensor(call(tensor_of(a), tensor_of(b)), call(a, b))
 
 
+@each_dtype()
+@pytest.mark.parametrize("join", [ak.concatenate, ak.stack])
+@pytest.mark.parametrize("shape", [(3,), (2, 1, 3, 2), (300, 100)])
+def test_small_and_large_tensors_join_alike(join, shape, dtype):
+    for order in "CF":
+        arrays = [sample(shape, dtype, seed).copy(order) for seed in range(3)]
+        for axis in range(-len(shape), len(shape)):
+            joined, expected = join(list(map(tensor_of, arrays)), axis), join(arrays, axis)
+            assert_tensor(joined, expected)
+            assert joined.is_contiguous() == expected.flags.c_contiguous
+
+
+@pytest.mark.parametrize("join", [ak.concatenate, ak.stack])
+def test_small_tensors_join_by_the_usual_rules(join):
+    ones = torch.ones(2, 3)
+    assert join([ones, ones.int()]).dtype == torch.float64
+    assert join([torch.tensor([1j]).conj().imag] * 2).flatten().tolist() == [-1, -1]
+    for misfit in (torch.ones(0), torch.ones(2, 4)):
+        with refused(ValueError, "operand 1"):
+            join([ones, misfit])
+    with refused(np.exceptions.AxisError):
+        join([ones, ones], 3)
+    with refused(TypeError, "operand 1", "detach"):
+        join([ones, ones.clone().requires_grad_()])
+    with refused(TypeError, "float8"):
+        join([ones.to(torch.float8_e5m2)] * 2)
+
+
 def test_ranges_of_tensors_are_tensors():
     assert_tensor(ak.arange(torch.tensor(3), dtype=torch.float16), np.float16([0, 1, 2]))
     assert_tensor(ak.ragged_arange(torch.tensor([2, 1])), [0, 1, 0])

@@ -1,4 +1,4 @@
-from arraykit._interop._torch cimport Tensors
+from arraykit._interop._torch cimport Tensors, small_join
 from arraykit._operands cimport held_items
 
 cdef tuple _LIBRARIES

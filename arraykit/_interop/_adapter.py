@@ -4,11 +4,12 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import update_wrapper
 from itertools import chain, islice
+from types import GeneratorType
 from typing import Any, TypeVar, cast
 
 from numpy import ndarray
 
-from arraykit._interop._torch import Tensors
+from arraykit._interop._torch import Tensors, small_join
 from arraykit._kernels.gate import Gate
 from arraykit._operands import held_items
 
@@ -56,9 +57,12 @@ def _by_keyword(extras: Arguments, names: tuple[str, ...], options: Options) -> 
     """The options with those that came by position, or None if the call is malformed."""
     if not extras:
         return options
-    if len(extras) > len(names) or not options.keys().isdisjoint(names[: len(extras)]):
+    if len(extras) > len(names):
         return None
-    return options | dict(zip(names, extras, strict=False))
+    named = options.copy()
+    for index, value in enumerate(extras):
+        named[names[index]] = value
+    return named if len(named) == len(options) + len(extras) else None
 
 
 def _with_first(name: str, arguments: Arguments, options: Options) -> Arguments:
@@ -90,6 +94,10 @@ def _join(function: Any, arguments: Arguments, options: Options) -> Any:
     named = _by_keyword(arguments[1:], ("axis", "out"), options)
     if not arguments or named is None:
         return function(*arguments, **options)
+    if len(named) == ("axis" in named):
+        joined = small_join(arguments[0], named.get("axis", 0), function.__name__ == "stack")
+        if joined is not None:
+            return joined
     tensors = Tensors()
     return tensors.call(_route_join, (_collection(arguments[0], tensors, False), function), named)
 
@@ -136,7 +144,8 @@ def _collection(arrays: Any, tensors: Tensors, may_stream: bool) -> Any:
         return tensors.unwrap_each(arrays)
     if _any_lazy((arrays,)):
         return list(arrays)
-    arrays = tensors.unwrap(arrays, "arrays")
+    if type(arrays) is not GeneratorType:
+        arrays = tensors.unwrap(arrays, "arrays")
     items = held_items(arrays, "arrays")
     if items is not None:
         return tensors.unwrap_each(items)

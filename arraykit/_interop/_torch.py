@@ -1,5 +1,6 @@
 """PyTorch CPU tensors as ndarrays on the same memory, and back."""
 
+import math
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence, ValuesView
 from importlib import import_module
@@ -16,6 +17,9 @@ from arraykit._memo import memoised
 from arraykit._operands import NUMBERS
 
 _MODULES = sys.modules
+_SMALL_TENSOR = 16384  # bytes; PyTorch copies them in the time that borrowing a tensor takes
+_ROW_COST = 128  # the bytes that it copies in the time that it needs to start a row
+_SMALL_BATCH = 1 << 24  # bytes; a larger result gains more from a reused block
 
 
 @memoised
@@ -71,6 +75,26 @@ def unwrapped_weights(weights: Any) -> Any:
     if isinstance(weights, (Iterator, ValuesView)):
         return map(unwrapped, weights, repeat("a weight"))
     return unwrapped(weights, "weights")
+
+
+def small_join(tensors: Any, axis: Any, stacked: bool) -> Any:
+    """PyTorch's own join, where that gives the same result sooner, or else None."""
+    torch = _MODULES.get("torch")
+    if torch is None or type(tensors) not in (list, tuple) or not tensors or type(axis) is not int:
+        return None
+    lender, first = _lender_for(torch), tensors[0]
+    limit = min(_SMALL_TENSOR * len(tensors), _SMALL_BATCH)
+    work = lender.bytes_of_batch(tensors, limit)
+    if work <= limit and axis:
+        rows = math.prod(tuple(first.shape)[: axis % (first.ndim + stacked or 1)])
+        work += _ROW_COST * rows * len(tensors)
+    if work > limit or _numpy_dtype(first.dtype) is None:
+        return None
+    try:
+        result = (torch.stack if stacked else torch.cat)(tensors, axis)
+    except (RuntimeError, IndexError, ValueError):
+        return None  # the usual route names the cause
+    return None if result.requires_grad else result
 
 
 class Tensors:

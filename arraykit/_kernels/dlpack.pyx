@@ -7,7 +7,8 @@ cimport cython
 cimport numpy as cnp
 from cpython.exc cimport PyErr_Clear
 from cpython.pycapsule cimport PyCapsule_GetPointer
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.math cimport INFINITY
+from libc.stdint cimport uint32_t
 
 cnp.import_array()
 
@@ -16,16 +17,6 @@ cdef enum:
     MAJOR_VERSION = 1
     CPU = 1
     MAX_RANK = 64
-
-
-cdef struct Description:
-    char* data
-    int32_t device_type, device_number, rank
-    uint8_t type_code, type_bits
-    uint16_t type_lanes
-    int64_t* shape
-    int64_t* strides  # in elements
-    uint64_t offset
 
 
 cdef struct Exchange:
@@ -47,20 +38,43 @@ cdef class Lender:
             if exchange.major_version == MAJOR_VERSION and exchange.describe:
                 self.exchange = exchange
 
+    cdef bint describe(self, array, Description* found) noexcept:
+        """Return whether the array is of the lender's type, and has data in main memory."""
+        if not self.exchange or type(array) is not self.array_type:
+            return False
+        if (<Exchange*>self.exchange).describe(<void*>array, found):
+            PyErr_Clear()
+            return False
+        return found.device_type == CPU and found.data != NULL and found.rank <= MAX_RANK
+
+    cpdef double bytes_of_batch(self, arrays, double limit) except -1:
+        """The size of arrays in C order, of one dtype and rank; for others, more than `limit`."""
+        cdef Description first, found
+        cdef double total = 0, size
+        cdef int axis
+        if not self.describe(arrays[0], &first):
+            return INFINITY
+        for array in arrays:
+            if total > limit or not self.describe(array, &found) or found.rank != first.rank:
+                return INFINITY
+            if found.type_code != first.type_code or found.type_bits != first.type_bits:
+                return INFINITY
+            size = found.type_bits // 8
+            for axis in range(found.rank):
+                if axis and found.strides[axis] > found.strides[axis - 1]:
+                    return INFINITY
+                size *= found.shape[axis]
+            total += size
+        return total
+
     cpdef borrow(self, array, dtype, owner):
         """A read-only ndarray on the memory of a CPU array of this dtype, or else None.
 
         It keeps the `owner` of that memory alive, but does not stop it from being resized.
         """
         cdef Description found
-        if not self.exchange or type(array) is not self.array_type:
+        if not self.describe(array, &found):
             return None
-        if (<Exchange*>self.exchange).describe(<void*>array, &found):
-            PyErr_Clear()
-            return None
-        if found.device_type != CPU or not found.data or found.rank > MAX_RANK:
-            return None
-
         cdef cnp.npy_intp strides[MAX_RANK]
         cdef int axis
         for axis in range(found.rank):

@@ -65,6 +65,19 @@ def test_unusual_neighbours_change_no_bits(dtype, exponent):
     assert_same(np.delete(result, places), np.delete(expected, places))
 
 
+@pytest.mark.parametrize("exponent", [3, 4, 7, 100, -2, -7])
+def test_a_whole_power_has_the_same_bits_and_events_alone(exponent):
+    bases, _ = accuracy.Sampler(np.dtype("f8"), 2000).for_exponent(exponent)
+    bases = np.r_[bases, special_values("f8")]
+    events = []
+    with np.errstate(all="call", under="ignore", call=lambda name, _: events.append(name)):
+        alone = [ak.power(base, exponent) for base in bases]
+    with np.errstate(all="ignore"):
+        assert_same(ak.power(bases, exponent), f8(alone))
+    unbounded = bases[np.isinf(alone) & np.isfinite(bases)]
+    assert events == ["overflow" if base else "divide by zero" for base in unbounded]
+
+
 @each_dtype(FLOATS)
 def test_representable_results_are_exact(dtype):
     info = ml_dtypes.finfo(dtype)

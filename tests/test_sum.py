@@ -136,6 +136,14 @@ def test_totals_beside_every_tie_are_rounded_once(dtype):
         assert_same(total, round_once(ties + ties * nudge, dtype))
 
 
+@np.errstate(all="ignore")
+@each_dtype(["f4", "c8"])
+def test_two_operands_of_any_bits_add_as_in_float64(dtype):
+    patterns = np.random.default_rng(0).integers(2**32, size=(2, 100_002), dtype="u4")
+    a, b = patterns.view(dtype)
+    assert_same(ak.add_n([a, b]), (a.astype(np.result_type(a, "f8")) + b).astype(dtype))
+
+
 @each_dtype(["i4", "u8", "f2", "f4", "f8"])
 @each_dtype(["f4", "f8", "c8", "c16"], "result")
 def test_floating_result_dtype_comes_from_dtype_or_out(dtype, result):

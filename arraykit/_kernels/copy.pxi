@@ -8,16 +8,20 @@ cdef inline void copy_ends(
     memcpy(target + size - part, source + size - part, part)
 
 
+cdef inline void copy_vectors(char* target, const char* source, Py_ssize_t size) noexcept nogil:
+    cdef Py_ssize_t at = 0
+    while at < size - VECTOR_BYTES:
+        store(target + at, load(source + at))
+        at += VECTOR_BYTES
+    store(target + size - VECTOR_BYTES, load(source + size - VECTOR_BYTES))
+
+
 cdef inline void copy_bytes(char* target, const char* source, Py_ssize_t size) noexcept nogil:
     """memcpy, without the cost of a call for short runs."""
-    cdef Py_ssize_t at = 0
     if size > 1024:
         memcpy(target, source, size)
     elif size >= VECTOR_BYTES:
-        while at < size - VECTOR_BYTES:
-            store(target + at, load(source + at))
-            at += VECTOR_BYTES
-        store(target + size - VECTOR_BYTES, load(source + size - VECTOR_BYTES))
+        copy_vectors(target, source, size)
     elif size >= 32:
         copy_ends(target, source, size, 32)
     elif size >= 16:

@@ -36,7 +36,7 @@ from libc.string cimport memchr, memcpy, memmove
 
 from arraykit._kernels.kinds cimport *
 from arraykit._kernels.lanes cimport *
-from arraykit._kernels.system cimport raised_events, reset_float_state
+from arraykit._kernels.system cimport raised_events, reset_float_state, stayed_in_range, watch_range
 from arraykit._kernels.team cimport most_threads
 from arraykit._kernels.walk cimport LONG_TILE, MAX_RANK, OUT, Operand, Tile, Walk
 
@@ -53,6 +53,7 @@ include "spans.pxi"
 include "tiles.pxi"
 include "pairs.pxi"
 
+include "lane_sums.pxi"
 include "sum.pxi"
 include "sum_float.pxi"
 include "sum_integer.pxi"

@@ -183,7 +183,7 @@ cdef class RealPower(Power):
                 if ordinary_whole_powers(run, <const double*>x.data, <int>y.scalar, count):
                     return 0
                 self.met_unusual = True
-            return any_whole_powers(run, x, y, <int>y.scalar, count)
+            return any_whole_powers(run, <const double*>x.data, <int>y.scalar, count)
         else:
             quick_whole_powers(run, <const double*>x.data, <int>y.scalar, count)
         return 0

@@ -22,6 +22,11 @@ cdef struct Complex:
     Doubles imag
 
 
+cdef inline Words is_moderate(Doubles x) noexcept nogil:
+    """Whether a pair that leads with x has room for all its bits, and for its inverse."""
+    return less(magnitude(x), splat(two_to(900))) & less(splat(two_to(-900)), magnitude(x))
+
+
 cdef inline Complex choose_complex(Words mask, Complex if_set, Complex otherwise) noexcept nogil:
     return Complex(
         choose(mask, if_set.real, otherwise.real), choose(mask, if_set.imag, otherwise.imag)

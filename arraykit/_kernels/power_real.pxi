@@ -9,7 +9,7 @@ cdef enum:
     POWER_TILE = 1024
     CHAINS = 4  # vectors in flight where each step waits for the one before
     CHAINED = CHAINS * LANES
-    PAIR_CHAINS = 3 + HAS_AVX512  # as many as there are registers for
+    PAIR_CHAINS = 3 + 5 * HAS_AVX512  # as many as there are registers for
     PAIRS_CHAINED = PAIR_CHAINS * LANES
 
 
@@ -167,93 +167,76 @@ cdef void quick_whole_powers(Sink sink, const real* x, int n, Py_ssize_t count) 
             write_real(<real*>sink.data + at + v * LANES, powers[v], sink.streams)
 
 
-cdef inline Words is_moderate(Doubles power) noexcept nogil:
-    """Whether a pair that leads with `power` has room for all its bits, and for its inverse."""
-    return less(magnitude(power), splat(two_to(900))) & less(splat(two_to(-900)), magnitude(power))
-
-
-cdef inline Words needs_logarithm(Doubles x, Doubles power) noexcept nogil:
-    return ~is_moderate(power) & less(magnitude(x), splat(INFINITY)) & ~equal(x, splat(0))
-
-
-cdef inline void whole_pairs(Pair* powers, const double* x, int n) noexcept nogil:
-    """Square and multiply in pairs, which errs by about n**2 * 2**-53 ULP, for |n| >= 2."""
-    cdef Doubles bases[PAIR_CHAINS]
-    cdef Doubles inverse, shortfall
-    cdef int bit, v, steps = abs(n)
-    read_ahead(<const char*>x, PAIRS_CHAINED * sizeof(double))
+cdef inline void raise_in_pairs(Doubles* values, int n) noexcept nogil:
+    """Square and multiply, for n < -1 or n > 2. Before the last rounding that errs by about
+    n**2 * 2**-53 ULP, unless a step leaves float64's range."""
+    cdef Pair powers[PAIR_CHAINS]
+    cdef Doubles hi, lo, inverse
+    cdef int bit, v, steps = -n if n < 0 else n - 1 if n & 1 else n // 2  # all but the last
     for v in range(PAIR_CHAINS):
-        bases[v] = load(x + v * LANES)
-        powers[v] = exact_product(bases[v], bases[v])
+        powers[v] = exact_product(values[v], values[v])
     for bit in range(top_bit(steps) - 1, -1, -1):
         if steps >> bit & 1:
             for v in range(PAIR_CHAINS):
-                powers[v] = pair_times(powers[v], bases[v])
+                powers[v] = pair_times(powers[v], values[v])
         if bit:
             for v in range(PAIR_CHAINS):
                 powers[v] = pair_squared(powers[v])
     if n < 0:
         for v in range(PAIR_CHAINS):
             inverse = splat(1) / powers[v].hi
-            shortfall = mul_add(-inverse, powers[v].lo, mul_add(-inverse, powers[v].hi, splat(1)))
-            powers[v] = Pair(inverse, inverse * shortfall)
+            lo = mul_add(-inverse, powers[v].lo, mul_add(-inverse, powers[v].hi, splat(1)))
+            values[v] = mul_add(inverse, lo, inverse)
+    elif n & 1:
+        for v in range(PAIR_CHAINS):
+            values[v] = mul_add(powers[v].hi, values[v], powers[v].lo * values[v])
+    else:
+        for v in range(PAIR_CHAINS):
+            hi, lo = powers[v].hi, powers[v].lo
+            values[v] = mul_add(hi, hi, (hi + hi) * lo)
 
 
 cdef bint ordinary_whole_powers(Sink sink, const double* x, int n, Py_ssize_t count) noexcept nogil:
-    """Return False if the run needs `any_whole_powers`, which gives the others the same bits."""
-    cdef Pair powers[PAIR_CHAINS]
-    cdef Doubles size, least = splat(1), most = splat(1)
+    """Return False if a step left float64's range, which the processor tells for nothing."""
+    cdef Doubles values[PAIR_CHAINS]
+    cdef Py_ssize_t block, at
+    cdef int v
+    watch_range()
+    for block in range(blocks_in(count, PAIRS_CHAINED)):
+        at = block_start(block, count, PAIRS_CHAINED)
+        read_ahead(<const char*>(x + at), PAIRS_CHAINED * sizeof(double))
+        for v in range(PAIR_CHAINS):
+            values[v] = load(x + at + v * LANES)
+        raise_in_pairs(values, n)
+        for v in range(PAIR_CHAINS):
+            emit(<double*>sink.data + at + v * LANES, values[v], sink.streams)
+    return stayed_in_range()
+
+
+cdef int any_whole_powers(Sink sink, const double* x, int n, Py_ssize_t count) noexcept nogil:
+    """Raise the significands and scale them, which changes no bit of an ordinary power."""
+    cdef Doubles values[PAIR_CHAINS]
+    cdef Doubles exponents[PAIR_CHAINS]
+    cdef Doubles base, power, infinity = splat(INFINITY)
+    cdef Split parts
+    cdef Words zeros = repeat(0), overflows = repeat(0), regular
     cdef Py_ssize_t block, at
     cdef int v
     for block in range(blocks_in(count, PAIRS_CHAINED)):
         at = block_start(block, count, PAIRS_CHAINED)
+        read_ahead(<const char*>(x + at), PAIRS_CHAINED * sizeof(double))
         for v in range(PAIR_CHAINS):
-            size = magnitude(load(x + at + v * LANES))
-            least, most = smaller(size, least), larger(size, most)
-        whole_pairs(powers, x + at, n)
+            base = load(x + at + v * LANES)
+            parts = split(base, 1, True)
+            values[v] = from_bits(bits(parts.significand) | sign_of(base))
+            values[v] = choose(unordered(base, base), base, values[v])
+            exponents[v] = clamp(parts.exponent * <double>n, 1400)
+        raise_in_pairs(values, n)
         for v in range(PAIR_CHAINS):
-            emit(<double*>sink.data + at + v * LANES, powers[v].hi + powers[v].lo, sink.streams)
-    cdef double limit = two_to(899 // abs(n))
-    cdef bint done = not any_lane(less(least, splat(1 / limit)) | less(splat(limit), most))
-    reset_float_state()
-    return done
-
-
-cdef int any_whole_powers(Sink sink, Run x, Run y, int n, Py_ssize_t count) noexcept nogil:
-    cdef const double* bases = <const double*>x.data
-    cdef double* target = <double*>sink.data
-    cdef Pair powers[PAIR_CHAINS]
-    cdef Doubles base
-    cdef Words extremes = repeat(0), zeros = repeat(0), extreme
-    cdef Py_ssize_t block, at
-    cdef int v
-    # The plain product is right for zeros, infinities and NaN. Extremes are marked as NaN.
-    for block in range(blocks_in(count, PAIRS_CHAINED)):
-        at = block_start(block, count, PAIRS_CHAINED)
-        whole_pairs(powers, bases + at, n)
-        for v in range(PAIR_CHAINS):
-            base = load(bases + at + v * LANES)
+            base, power = load(x + at + v * LANES), scale(values[v], exponents[v])
             zeros |= equal(base, splat(0))
-            extreme = needs_logarithm(base, powers[v].hi)
-            extremes |= extreme
-            base = choose(is_moderate(powers[v].hi), powers[v].hi + powers[v].lo, powers[v].hi)
-            emit(target + at + v * LANES, from_bits(bits(base) | extreme), sink.streams)
+            regular = less(splat(0), magnitude(base)) & less(magnitude(base), infinity)
+            overflows |= regular & equal(magnitude(power), infinity)
+            emit(<double*>sink.data + at + v * LANES, power, sink.streams)
     reset_float_state()
-    if any_lane(extremes):
-        return redo_extremes(target, x, y, count)
-    return DIVIDE_BY_ZERO if n < 0 and any_lane(zeros) else 0
-
-
-cdef int redo_extremes(double* target, Run x, Run y, Py_ssize_t count) noexcept nogil:
-    cdef double general[POWER_TILE]
-    cdef Py_ssize_t length = min(count, <Py_ssize_t>POWER_TILE), block, at, i
-    cdef Run part = x
-    cdef int events = 0
-    for block in range(blocks_in(count, length)):
-        at = block_start(block, count, length)
-        part.data = x.data + at * sizeof(double)
-        precise_magnitudes(general, part, y, length)
-        events |= repair(<char*>general, part, y, length * sizeof(double), splat(0))
-        for i in range(length):
-            target[at + i] = target[at + i] if target[at + i] == target[at + i] else general[i]
-    return events
+    return (n < 0 and any_lane(zeros)) * DIVIDE_BY_ZERO | any_lane(overflows) * FLOAT_OVERFLOW

@@ -75,6 +75,8 @@ cdef class Sum(Walk):
         memory where elements are narrow or groups take short turns.
         """
         cdef int streams = min(max(self.count - 1, 2), <Py_ssize_t>GROUP)
+        if self.in_place and self.count == 3:  # the total's own lines come unasked
+            return 4 * READ_AHEAD
         if self.table.operands[self.count - 1].itemsize < 4:
             return READ_AHEAD
         if self.count > MOST_TERMS and not self.unbuffered and self.exceeds_cache():

@@ -56,6 +56,10 @@ cdef class FloatSum(Sum):
     ) noexcept nogil:
         cdef Term parts[MOST_TERMS]
         cdef int term
+        if count == 2 and divisor == 1 and part_of(kind) == FLOAT32:
+            if terms[0].kind == terms[1].kind == kind and terms[0].weight == terms[1].weight == 1:
+                add_float32_pair(total, terms, length * size_of(kind) // sizeof(float))
+                return
         if self.kind == FLOAT64:
             add_reals(terms, count, length, divisor, kind, total)
             return

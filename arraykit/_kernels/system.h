@@ -39,16 +39,22 @@ static inline int64_t read_clock(clockid_t clock) {
 
 /* <fenv.h> would also save the x87 state, which takes as long as a small call. */
 typedef unsigned FloatState;
-enum { DEFAULT_MXCSR = 0x1f80, HARMLESS_FLAGS = 0x32 };
+enum { DEFAULT_MXCSR = 0x1f80, HARMLESS_FLAGS = 0x32, RANGE_FLAGS = 0x1d };
 static inline void save_float_state(FloatState *state) { *state = _mm_getcsr(); }
 static inline void restore_float_state(const FloatState *state) {
     BARRIER();
     if ((_mm_getcsr() ^ *state) & ~0x20) _mm_setcsr(*state);
 }
-static inline void reset_float_state(void) {
+static inline void reset_all_but(unsigned kept_flags) {
     BARRIER();
-    if ((_mm_getcsr() & ~HARMLESS_FLAGS) != DEFAULT_MXCSR) _mm_setcsr(DEFAULT_MXCSR);
+    if ((_mm_getcsr() & ~kept_flags) != DEFAULT_MXCSR) _mm_setcsr(DEFAULT_MXCSR);
     BARRIER();
+}
+#define reset_float_state() reset_all_but(HARMLESS_FLAGS)
+#define watch_range() reset_all_but(HARMLESS_FLAGS & ~RANGE_FLAGS)
+static inline int stayed_in_range(void) {
+    BARRIER();
+    return !(_mm_getcsr() & RANGE_FLAGS);
 }
 static inline int raised_events(void) {
     BARRIER();
@@ -64,6 +70,8 @@ typedef fenv_t FloatState;
 #define save_float_state(state) fegetenv(state)
 #define restore_float_state(state) fesetenv(state)
 #define reset_float_state() fesetenv(FE_DFL_ENV)
+#define watch_range() reset_float_state()
+#define stayed_in_range() (!fetestexcept(FE_ALL_EXCEPT & ~FE_INEXACT))
 static inline int raised_events(void) {
     int flags = fetestexcept(FE_ALL_EXCEPT);
     return (flags & FE_DIVBYZERO ? 1 : 0) | (flags & FE_OVERFLOW ? 2 : 0) | (flags & FE_INVALID ? 8 : 0);

@@ -25,6 +25,8 @@ cdef extern from "system.h" nogil:
     void restore_float_state(const FloatState* state)
     void reset_float_state()  # round to nearest, no flush-to-zero, no events raised
     int raised_events()
+    void watch_range()  # as `reset_float_state`, which may leave an underflow raised
+    bint stayed_in_range()  # since then no event, not even an underflow, was raised
 
 
 cdef extern from "<pthread.h>" nogil:

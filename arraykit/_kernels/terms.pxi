@@ -16,6 +16,7 @@ cdef struct Term:
 
 cdef struct Job:
     const char* so_far  # doubles to start from, or NULL
+    int so_far_lead
     const Term* terms  # of one kind
     int count
     Py_ssize_t length
@@ -45,7 +46,8 @@ cdef inline void add_batch(
 ) noexcept nogil:
     cdef int term, v
     if job.so_far:
-        ask_for(job.so_far + at * sizeof(double) + job.terms.lead, BATCH * sizeof(double))
+        if job.so_far_lead:
+            ask_for(job.so_far + at * sizeof(double) + job.so_far_lead, BATCH * sizeof(double))
         for v in range(VECTORS):
             totals[v] = load(job.so_far + (at + v * LANES) * sizeof(double))
         add_term(kind, fused, job.terms, at, totals, False)
@@ -104,9 +106,21 @@ cdef inline bint products_are_exact(Kind kind, double weight) noexcept nogil:
     )
 
 
+cdef inline void add_to_total(Kind kind, Job job) noexcept nogil:
+    """The step of a stream: the same loop, with constants for all that it would ask."""
+    cdef Term only = job.terms[0]
+    job.terms, job.count, job.kind = &only, 1, FLOAT64
+    job.so_far_lead, job.divisor, job.sink.streams = 0, 1, False
+    add_batches(kind, False, job)
+
+
 cdef inline void add_of_kind(Kind kind, Job job) noexcept nogil:
     """A fused multiply-add leaves the adders to the conversions, if it gives the same bits."""
     cdef int term
+    if job.so_far and job.count == 1 and job.kind == FLOAT64:
+        if job.divisor == 1 and not job.sink.streams:
+            add_to_total(kind, job)
+            return
     for term in range(job.count):
         if not products_are_exact(kind, job.terms[term].weight):
             add_batches(kind, False, job)
@@ -154,6 +168,7 @@ cdef void add_reals(
     cdef Job job
     cdef const Term* end = terms + count
     job.so_far, job.terms, job.length = NULL, terms, length
+    job.so_far_lead = terms[count - 1].lead
     if count > 1 and terms[0].kind == FLOAT64 and terms[0].weight == 1:
         job.so_far, job.terms = terms[0].data, terms + 1
     while True:

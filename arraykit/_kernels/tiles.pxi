@@ -142,6 +142,8 @@ cdef void put(Walk walk, const Tile* tile, Kind kind, const char* run) noexcept 
     if not out.direct:
         source = packed_box(finished, strides, tile, walk.rank, size)
         copy_box(target, source, tile.extent, walk.rank, size)
+    elif walk.in_place and tile.size >= BLOCK:  # memcpy is slower on lines that were just read
+        copy_vectors(target.data, finished, tile.size * size)
     elif walk.streams:
         stream_bytes(target.data, finished, tile.size * size)
     else:

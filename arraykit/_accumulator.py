@@ -14,22 +14,47 @@ from arraykit._summation import INT128
 from arraykit._weights import as_weight
 
 _FORMAT = 1
-_ALWAYS_COPIED = 2048  # elements; cheap, and safe even from a warnings hook that raises
 
 
-def _add(running: RunningSum, tensors: Tensors, array: Any, weight: Any) -> None:
-    index = running.count
-    if weight is not None:
-        weight = as_weight(unwrapped(weight, "weight"), index)
-    # A floating-point event is known only after the add, so one that raises needs a copy.
-    total = running.total
-    keep_total = total is None or total.size < _ALWAYS_COPIED or events_may_raise()
-    held_tensors = tensors.seen
-    try:
-        running.add(tensors.unwrap_briefly(array, index), weight, index, keep_total)
-    except BaseException:
-        tensors.seen = held_tensors
-        raise
+def _result_of(running: RunningSum, mean: bool, dtype: Any, out: Any, wrap: bool) -> Any:
+    return running.result(mean, dtype, out, wrap)
+
+
+class _SharedSum:
+    """A running sum behind a lock, which a failed add leaves as it was."""
+
+    def __init__(self) -> None:
+        self.running = RunningSum()
+        self.tensors = Tensors()
+        self.lock = threading.RLock()
+        self.acquire, self.release = self.lock.acquire, self.lock.release  # quicker than `with`
+
+    def add(self, array: Any, weight: Any) -> None:
+        running, tensors = self.running, self.tensors
+        self.acquire()
+        index, held_tensors = running.count, tensors.seen
+        try:
+            if weight is not None:
+                weight = as_weight(unwrapped(weight, "weight"), index)
+            # A floating-point event is known only after the add, so one that raises needs a copy.
+            # A small total is always copied: that is safe even from a warnings hook that raises.
+            keep_total = running.is_small() or events_may_raise()
+            running.add(tensors.unwrap_briefly(array, index), weight, index, keep_total)
+        except BaseException:
+            tensors.seen = held_tensors
+            raise
+        finally:
+            self.release()
+
+    def read(self, mean: bool, dtype: Any, out: Any, wrap: bool) -> Any:
+        self.acquire()
+        try:
+            if dtype is None and out is None:
+                return self.tensors.wrap(self.running.result(mean, None, None, wrap))
+            options = {"dtype": dtype, "out": out, "wrap": wrap}
+            return Tensors(self.tensors.seen).call(_result_of, (self.running, mean), options)
+        finally:
+            self.release()
 
 
 class Accumulator:
@@ -52,14 +77,12 @@ class Accumulator:
     __module__ = "arraykit"  # pickles name the public path
 
     def __init__(self) -> None:
-        self._running = RunningSum()
-        self._tensors = Tensors()
-        self._lock = threading.RLock()
+        self._shared = _SharedSum()
 
     @property
     def count(self) -> int:
         """The number of operands added."""
-        return self._running.count
+        return self._shared.running.count
 
     def add(self, array: Any, weight: Any = None) -> None:
         """Add one operand, which is not kept.
@@ -79,12 +102,7 @@ class Accumulator:
         >>> total.sum()
         array([11, 12])
         """
-        lock = self._lock
-        lock.acquire()  # `with` would add a fifth to a small call
-        try:
-            _add(self._running, self._tensors, array, weight)
-        finally:
-            lock.release()
+        self._shared.add(array, weight)
 
     def sum(
         self,
@@ -102,7 +120,7 @@ class Accumulator:
         >>> total.sum(np.uint16)
         array([300], dtype=uint16)
         """
-        return self._read(mean=False, dtype=dtype, out=out, wrap=wraps(overflow))
+        return self._shared.read(False, dtype, out, wraps(overflow))
 
     def mean(self, dtype: DTypeLike | Any = None, out: Any = None) -> Any:
         """Return the mean so far. The parameters are those of `mean_n`.
@@ -115,15 +133,11 @@ class Accumulator:
         >>> total.mean()
         array([1.5, 2. ])
         """
-        return self._read(mean=True, dtype=dtype, out=out, wrap=False)
-
-    def _read(self, **options: Any) -> Any:
-        with self._lock:
-            return Tensors(self._tensors.seen).call(self._running.result, (), options)
+        return self._shared.read(True, dtype, out, False)
 
     def __getstate__(self) -> dict[str, Any]:
-        with self._lock:
-            running = self._running
+        with self._shared.lock:
+            running = self._shared.running
             return {
                 "version": _FORMAT,
                 "total": None if running.total is None else running.total.copy("K"),
@@ -132,13 +146,13 @@ class Accumulator:
                 "weight": running.weight,
                 "weighted": running.weighted,
                 "coarse": running.coarse,
-                "tensors": self._tensors.seen,
+                "tensors": self._shared.tensors.seen,
             }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         check_format("Accumulator", state, _FORMAT)
         Accumulator.__init__(self)
-        running, total = self._running, state["total"]
+        running, total = self._shared.running, state["total"]
         if total is not None:
             native = INT128 if total.dtype.names else total.dtype.newbyteorder("=")
             running.total = total.astype(native)  # a copy, since the stored one may be read-only
@@ -147,4 +161,4 @@ class Accumulator:
         running.weight = state["weight"]
         running.weighted = state["weighted"]
         running.coarse = state["coarse"]
-        self._tensors.seen = state["tensors"]
+        self._shared.tensors.seen = state["tensors"]

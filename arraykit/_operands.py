@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Mapping, Sequence, Set
+from itertools import chain
 from types import GeneratorType
 from typing import Any
 
@@ -18,7 +19,7 @@ Names = Sequence[str] | int  # of the operands, or the number of the first
 
 NUMBERS = frozenset({bool, int, float, complex})
 _DEEPEST_LIST = 64
-_STREAMS = frozenset({GeneratorType, map, type(iter([]))})
+_STREAMS = frozenset({GeneratorType, chain, map, type(iter([]))})
 _HOLDERS: tuple[type[Iterable[Any]], ...] = (list, tuple, deque, type({}.values()))
 
 # By the package that defines the type.

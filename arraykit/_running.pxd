@@ -1,21 +1,24 @@
 import cython
 
 from arraykit._dtypes cimport level_of, level_of_types
-from arraykit._kernels.arrays cimport dtype_of, is_like, itemsize_of, survey
+from arraykit._kernels.arrays cimport dtype_of, is_like, itemsize_of, size_of, survey
 from arraykit._operands cimport broadcast_shape, gather
 from arraykit._results cimport new_result
 from arraykit._summation cimport add_to, result_dtype, write_sum
 
-cdef int COMPLEX, FLOAT, RUNNING, WATCH
+cdef int COMPLEX, FLOAT, RUNNING, WATCH, _SMALL_TOTAL
 
 
 @cython.final
 cdef class RunningSum:
     cdef public object total
+    cdef object spare
     cdef public int types
     cdef public Py_ssize_t count
     cdef public double weight
     cdef public bint broadcast, weighted, coarse
+
+    cpdef bint is_small(self) except -1
 
     @cython.locals(types=int, level=int, weighted=bint, factor=double)
     cpdef add(self, item, weight, Py_ssize_t index, bint keep_total=*)

@@ -14,7 +14,7 @@ from arraykit._dtypes import (
     level_of,
     level_of_types,
 )
-from arraykit._kernels.arrays import dtype_of, is_like, itemsize_of, survey
+from arraykit._kernels.arrays import dtype_of, is_like, itemsize_of, size_of, survey
 from arraykit._kernels.kernels import add_floats, add_integers
 from arraykit._kernels.status import INTEGER_OVERFLOW, RUNNING, TOO_COARSE, WATCH, report_events
 from arraykit._memo import memoised
@@ -32,6 +32,7 @@ from arraykit._summation import (
 )
 
 _INTEGER_TOTALS = (np.dtype(np.int16), np.dtype(np.int32), INT64, INT128)
+_SMALL_TOTAL = 2048  # elements
 
 
 @memoised
@@ -47,11 +48,15 @@ class RunningSum:
     def __init__(self, broadcast: bool = True) -> None:
         self.broadcast = broadcast
         self.total: Array | None = None
+        self.spare: Array | None = None  # a small total's forerunner, to hold its successor
         self.types = 0
         self.count = 0
         self.weight = 0.0
         self.weighted = False
         self.coarse = False  # an integer past 2**53 was rounded
+
+    def is_small(self) -> bool:
+        return self.total is None or size_of(self.total) < _SMALL_TOTAL
 
     def add(self, item: Any, weight: float | None, index: int, keep_total: bool = False) -> None:
         """With `keep_total`, even a floating-point event that raises changes nothing."""
@@ -113,14 +118,19 @@ class RunningSum:
         total = self.total
         terms = [operand] if total is None else [total, operand]
         weights = None if weight == 1 else [weight] if total is None else [1.0, weight]
-        if total is None or keep_total or shape is not None or dtype_of(total) is not dtype:
+        spare = None
+        if total is None or shape is not None or dtype_of(total) is not dtype:
             total = self._new_total(terms, shape, dtype)
+        elif keep_total:
+            spare = total if self.is_small() else None
+            total = self._new_total(terms, None, dtype) if self.spare is None else self.spare
+        self.spare = None  # a warning's hook may call `add` again
         mode = RUNNING | WATCH if level < FLOAT else RUNNING
         status = add_floats(total, terms, weights, 1.0, 0, mode)
         if status:
             report_events("add_n", status)
             self.coarse |= bool(status & TOO_COARSE)
-        self.total = total
+        self.total, self.spare = total, spare
 
     def result(self, mean: bool, dtype: Any, out: Any, wrap: bool, last: bool = False) -> Any:
         """The `last` result may take over the total's memory."""

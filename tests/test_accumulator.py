@@ -171,13 +171,16 @@ def test_a_failed_add_changes_nothing(array, weight, error):
     assert_same(accumulator.mean(), f8([2, 3, 4]))
 
 
-def test_an_add_that_fails_under_errstate_changes_nothing():
-    array = f8([1, 1e308])
+@pytest.mark.parametrize("repeats", [1, 5000])
+def test_an_add_that_fails_under_errstate_changes_nothing(repeats):
+    array, step = np.tile(f8([[1, 1e308], [1, 0]]), repeats)
     accumulator = accumulated([array])
-    with np.errstate(over="raise"), refused(FloatingPointError):
-        accumulator.add(array)
-    assert accumulator.count == 1
-    assert_same(accumulator.sum(), array)
+    for count in range(1, 5):
+        with np.errstate(over="raise"), refused(FloatingPointError):
+            accumulator.add(array)
+        assert accumulator.count == count
+        assert_same(accumulator.sum(), array + (count - 1) * step)
+        accumulator.add(step)
 
 
 def test_an_add_that_fails_under_a_new_warnings_filter_changes_nothing():

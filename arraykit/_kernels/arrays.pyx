@@ -131,6 +131,10 @@ cpdef int itemsize_of(array) except -1:
     return cnp.PyArray_ITEMSIZE(<cnp.ndarray?>array)
 
 
+cpdef Py_ssize_t size_of(array) except -1:
+    return cnp.PyArray_SIZE(<cnp.ndarray?>array)
+
+
 cpdef bint is_like(item, model, int types) noexcept:
     """Whether both are ndarrays of one shape, and the item's dtype is among the types."""
     return (

@@ -1,7 +1,7 @@
 import cython
 
 from arraykit._dtypes cimport level_of_types, promote
-from arraykit._interop._torch cimport Tensors
+from arraykit._interop._torch cimport Tensors, small_join
 from arraykit._kernels.arrays cimport survey
 from arraykit._operands cimport gather, held_items
 from arraykit._running cimport RunningSum
@@ -17,6 +17,7 @@ cdef class _LeafTotal:
     cdef Tensors tensors
 
 
+cdef _stack_of_leaves(leaves, axis)
 cdef _kept_dtype(int types, bint mean)
 cdef _sum_of_leaves(leaves, weights, bint mean)
 cdef _as_leaf(result, Tensors tensors)

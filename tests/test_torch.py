@@ -83,6 +83,19 @@ def test_small_tensors_join_by_the_usual_rules(join):
         join([ones.to(torch.float8_e5m2)] * 2)
 
 
+def test_small_tensors_are_joined_into_out():
+    out = torch.tensor([[1.0, 2], [3, 4]])
+    assert ak.stack([out[1], out[0]], out=out) is out
+    assert out.tolist() == [[3, 4], [1, 2]]
+    assert out._version == 1
+    with refused(ValueError, "out has shape", keeping=[out.numpy()]):
+        ak.stack([torch.ones(2)], out=out)
+    with refused(OverflowError, "operand 1"):
+        ak.stack([torch.tensor(1), torch.tensor(300)], out=torch.empty(2, dtype=torch.int8))
+    with refused(ValueError, "overlaps itself"):
+        ak.stack([torch.ones(2)] * 2, out=torch.empty(2).expand(2, 2))
+
+
 def test_ranges_of_tensors_are_tensors():
     assert_tensor(ak.arange(torch.tensor(3), dtype=torch.float16), np.float16([0, 1, 2]))
     assert_tensor(ak.ragged_arange(torch.tensor([2, 1])), [0, 1, 0])

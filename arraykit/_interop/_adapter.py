@@ -94,8 +94,9 @@ def _join(function: Any, arguments: Arguments, options: Options) -> Any:
     named = _by_keyword(arguments[1:], ("axis", "out"), options)
     if not arguments or named is None:
         return function(*arguments, **options)
-    if len(named) == ("axis" in named):
-        joined = small_join(arguments[0], named.get("axis", 0), function.__name__ == "stack")
+    if len(named) == ("axis" in named) + ("out" in named):
+        stacked = function.__name__ == "stack"
+        joined = small_join(arguments[0], named.get("axis", 0), named.get("out"), stacked)
         if joined is not None:
             return joined
     tensors = Tensors()

@@ -13,7 +13,7 @@ cpdef unwrapped(value, name)
 
 
 @cython.locals(lender=Lender, limit=double, work=double)
-cpdef small_join(tensors, axis, bint stacked)
+cpdef small_join(tensors, axis, out, bint stacked)
 
 
 @cython.final

@@ -77,7 +77,7 @@ def unwrapped_weights(weights: Any) -> Any:
     return unwrapped(weights, "weights")
 
 
-def small_join(tensors: Any, axis: Any, stacked: bool) -> Any:
+def small_join(tensors: Any, axis: Any, out: Any, stacked: bool) -> Any:
     """PyTorch's own join, where that gives the same result sooner, or else None."""
     torch = _MODULES.get("torch")
     if torch is None or type(tensors) not in (list, tuple) or not tensors or type(axis) is not int:
@@ -94,7 +94,20 @@ def small_join(tensors: Any, axis: Any, stacked: bool) -> Any:
         result = (torch.stack if stacked else torch.cat)(tensors, axis)
     except (RuntimeError, IndexError, ValueError):
         return None  # the usual route names the cause
-    return None if result.requires_grad else result
+    if result.requires_grad:
+        return None
+    if out is None:
+        return result
+    return out.copy_(result) if _is_plain_twin(out, result) else None
+
+
+def _is_plain_twin(out: Any, result: Any) -> bool:
+    if type(out) is not type(result) or out.dtype is not result.dtype or not out.is_cpu:
+        return False
+    if out.requires_grad or out.is_neg() or out.is_conj() or out.is_inference():
+        return False
+    is_dense = out.layout is result.layout and not out.is_nested and out.is_contiguous()
+    return is_dense and bool(out.shape == result.shape)
 
 
 class Tensors:

@@ -74,6 +74,8 @@ def test_a_whole_power_has_the_same_bits_and_events_alone(exponent):
         alone = [ak.power(base, exponent) for base in bases]
     with np.errstate(all="ignore"):
         assert_same(ak.power(bases, exponent), f8(alone))
+        copies = np.tile(bases[:2048], 4)
+        assert_same(ak.power(copies, exponent, copies), np.tile(alone[:2048], 4))
     unbounded = bases[np.isinf(alone) & np.isfinite(bases)]
     assert events == ["overflow" if base else "divide by zero" for base in unbounded]
 

@@ -34,7 +34,6 @@ cdef void copy_selected(
         copy_selected_items(<Item16*>target, <Item16*>source, step, mask, wanted, count)
 
 
-@cython.no_gc
 cdef class Power(Walk):
     cdef Kind kind  # in which `compute` writes
     cdef bint writes_once  # `compute` does not read its run back, so it can stream
@@ -114,7 +113,6 @@ cdef enum:
 
 
 @cython.final
-@cython.no_gc
 cdef class RealPower(Power):
     cdef Method method
     cdef bint precise
@@ -179,14 +177,22 @@ cdef class RealPower(Power):
         if self.method == ONE_OPERATION:
             one_operation(run, x.data, y.scalar, count * sizeof(double), splat(0))
         elif self.precise:
-            if not self.met_unusual:
-                if ordinary_whole_powers(run, <const double*>x.data, <int>y.scalar, count):
-                    return 0
-                self.met_unusual = True
-            return any_whole_powers(run, <const double*>x.data, <int>y.scalar, count)
+            return self.multiply_in_pairs(run, <const double*>x.data, <int>y.scalar, count)
         else:
             quick_whole_powers(run, <const double*>x.data, <int>y.scalar, count)
         return 0
+
+    cdef int multiply_in_pairs(
+        self, Sink run, const double* x, int n, Py_ssize_t count
+    ) noexcept nogil:
+        cdef Buffer buffer
+        cdef double* kept = <double*>&buffer if run.data == <char*>x else NULL
+        if self.met_unusual:
+            return any_whole_powers(run, x, n, count)
+        if ordinary_whole_powers(run, x, kept, n, count):
+            return 0
+        self.met_unusual = True
+        return any_whole_powers(run, kept if kept else x, n, count)
 
 
 cdef Method method_for(double y, bint precise, bint in_floats) noexcept:
@@ -235,9 +241,7 @@ def real_power(cnp.ndarray out not None, list inputs not None, base, exponent, b
         make_tables(&tables, walk.exponent.scalar)
         walk.tables = &tables
     walk.writes_once = True
-    walk.reads_once = (
-        walk.method == ONE_OPERATION or (walk.method == MULTIPLICATION and not walk.precise)
-    )
+    walk.reads_once = walk.method in (ONE_OPERATION, MULTIPLICATION)
     cdef Py_ssize_t capacity = capacity_for(max(walk.widest, size_of(walk.kind)))
     cdef int last = BASE if walk.scalar_exponent else EXPONENT
     if walk.count <= MASK and not walk.in_place and walk.kind == kind_at(walk, OUT):
@@ -250,7 +254,6 @@ def real_power(cnp.ndarray out not None, list inputs not None, base, exponent, b
 
 
 @cython.final
-@cython.no_gc
 cdef class ComplexPower(Power):
     cdef int exponent  # if it is a scalar that `natural_complex_powers` takes
 
@@ -281,7 +284,6 @@ def complex_power(cnp.ndarray out not None, list inputs not None, exponent):
 
 
 @cython.final
-@cython.no_gc
 cdef class IntegerPower(Power):
     cdef Span exponent  # if it is a scalar
 

@@ -9,8 +9,6 @@ cdef enum:
     POWER_TILE = 1024
     CHAINS = 4  # vectors in flight where each step waits for the one before
     CHAINED = CHAINS * LANES
-    PAIR_CHAINS = 3 + 5 * HAS_AVX512  # as many as there are registers for
-    PAIRS_CHAINED = PAIR_CHAINS * LANES
 
 
 cdef struct Run:
@@ -170,69 +168,75 @@ cdef void quick_whole_powers(Sink sink, const real* x, int n, Py_ssize_t count) 
 cdef inline void raise_in_pairs(Doubles* values, int n) noexcept nogil:
     """Square and multiply, for n < -1 or n > 2. Before the last rounding that errs by about
     n**2 * 2**-53 ULP, unless a step leaves float64's range."""
-    cdef Pair powers[PAIR_CHAINS]
+    cdef Pair powers[CHAINS]
     cdef Doubles hi, lo, inverse
     cdef int bit, v, steps = -n if n < 0 else n - 1 if n & 1 else n // 2  # all but the last
-    for v in range(PAIR_CHAINS):
+    for v in range(CHAINS):
         powers[v] = exact_product(values[v], values[v])
     for bit in range(top_bit(steps) - 1, -1, -1):
         if steps >> bit & 1:
-            for v in range(PAIR_CHAINS):
+            for v in range(CHAINS):
                 powers[v] = pair_times(powers[v], values[v])
         if bit:
-            for v in range(PAIR_CHAINS):
+            for v in range(CHAINS):
                 powers[v] = pair_squared(powers[v])
     if n < 0:
-        for v in range(PAIR_CHAINS):
+        for v in range(CHAINS):
             inverse = splat(1) / powers[v].hi
             lo = mul_add(-inverse, powers[v].lo, mul_add(-inverse, powers[v].hi, splat(1)))
             values[v] = mul_add(inverse, lo, inverse)
     elif n & 1:
-        for v in range(PAIR_CHAINS):
+        for v in range(CHAINS):
             values[v] = mul_add(powers[v].hi, values[v], powers[v].lo * values[v])
     else:
-        for v in range(PAIR_CHAINS):
+        for v in range(CHAINS):
             hi, lo = powers[v].hi, powers[v].lo
             values[v] = mul_add(hi, hi, (hi + hi) * lo)
 
 
-cdef bint ordinary_whole_powers(Sink sink, const double* x, int n, Py_ssize_t count) noexcept nogil:
-    """Return False if a step left float64's range, which the processor tells for nothing."""
-    cdef Doubles values[PAIR_CHAINS]
+cdef bint ordinary_whole_powers(
+    Sink sink, const double* x, double* kept, int n, Py_ssize_t count
+) noexcept nogil:
+    """Return False if a step left float64's range, which the processor tells for nothing.
+
+    The bases are copied to `kept`, if that is given, for a second try in place.
+    """
+    cdef Doubles values[CHAINS]
     cdef Py_ssize_t block, at
     cdef int v
     watch_range()
-    for block in range(blocks_in(count, PAIRS_CHAINED)):
-        at = block_start(block, count, PAIRS_CHAINED)
-        read_ahead(<const char*>(x + at), PAIRS_CHAINED * sizeof(double))
-        for v in range(PAIR_CHAINS):
+    for block in range(blocks_in(count, CHAINED)):
+        at = block_start(block, count, CHAINED)
+        read_ahead(<const char*>(x + at), CHAINED * sizeof(double))
+        for v in range(CHAINS):
             values[v] = load(x + at + v * LANES)
+        for v in range(CHAINS if kept else 0):
+            store(kept + at + v * LANES, values[v])
         raise_in_pairs(values, n)
-        for v in range(PAIR_CHAINS):
-            emit(<double*>sink.data + at + v * LANES, values[v], sink.streams)
+        write_vectors(FLOAT64, sink, at, values)
     return stayed_in_range()
 
 
 cdef int any_whole_powers(Sink sink, const double* x, int n, Py_ssize_t count) noexcept nogil:
     """Raise the significands and scale them, which changes no bit of an ordinary power."""
-    cdef Doubles values[PAIR_CHAINS]
-    cdef Doubles exponents[PAIR_CHAINS]
+    cdef Doubles values[CHAINS]
+    cdef Doubles exponents[CHAINS]
     cdef Doubles base, power, infinity = splat(INFINITY)
     cdef Split parts
     cdef Words zeros = repeat(0), overflows = repeat(0), regular
     cdef Py_ssize_t block, at
     cdef int v
-    for block in range(blocks_in(count, PAIRS_CHAINED)):
-        at = block_start(block, count, PAIRS_CHAINED)
-        read_ahead(<const char*>(x + at), PAIRS_CHAINED * sizeof(double))
-        for v in range(PAIR_CHAINS):
+    for block in range(blocks_in(count, CHAINED)):
+        at = block_start(block, count, CHAINED)
+        read_ahead(<const char*>(x + at), CHAINED * sizeof(double))
+        for v in range(CHAINS):
             base = load(x + at + v * LANES)
             parts = split(base, 1, True)
             values[v] = from_bits(bits(parts.significand) | sign_of(base))
             values[v] = choose(unordered(base, base), base, values[v])
             exponents[v] = clamp(parts.exponent * <double>n, 1400)
         raise_in_pairs(values, n)
-        for v in range(PAIR_CHAINS):
+        for v in range(CHAINS):
             base, power = load(x + at + v * LANES), scale(values[v], exponents[v])
             zeros |= equal(base, splat(0))
             regular = less(splat(0), magnitude(base)) & less(magnitude(base), infinity)

@@ -76,13 +76,14 @@ cdef inline void write_vectors(
     Kind kind, Sink sink, Py_ssize_t at, const Doubles* batch
 ) noexcept nogil:
     cdef Py_ssize_t size = size_of(kind)
+    cdef char* target = sink.data + at * size
     cdef int v
     if sink.streams:  # a branch between the vectors would keep their steps from interleaving
         for v in range(VECTORS):
-            write_vector(kind, sink.data + (at + v * LANES) * size, batch[v], True)
+            write_vector(kind, target + v * LANES * size, batch[v], True)
     else:
         for v in range(VECTORS):
-            write_vector(kind, sink.data + (at + v * LANES) * size, batch[v], False)
+            write_vector(kind, target + v * LANES * size, batch[v], False)
 
 
 cdef inline void write_batch(

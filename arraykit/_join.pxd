@@ -1,7 +1,15 @@
 import cython
 
 from arraykit._dtypes cimport level_of, level_of_types, promote
-from arraykit._kernels.arrays cimport Survey, axes_like, joined_shape, survey, unit_boundaries
+from arraykit._kernels.arrays cimport (
+    Survey,
+    axes_like,
+    is_run,
+    joined_shape,
+    size_of,
+    survey,
+    unit_boundaries,
+)
 from arraykit._kernels.memory cimport empty
 from arraykit._offsets cimport boundaries_along, checked_axis
 from arraykit._operands cimport held_items

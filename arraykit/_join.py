@@ -24,6 +24,7 @@ from arraykit._kernels.arrays import (
     flat_boundaries,
     is_run,
     joined_shape,
+    size_of,
     survey,
     unit_boundaries,
 )
@@ -256,7 +257,7 @@ def _join_flattened(target: Array, found: Survey, edges: Array, fatal: int) -> i
     for first in range(0, len(found.arrays), _PIECES_AT_ONCE):
         pieces = found.arrays[first : first + _PIECES_AT_ONCE]
         bounds = edges[first : first + _PIECES_AT_ONCE + 1]
-        pieces = [x if is_run(x) or x.size > _SMALL_PIECE else x.copy() for x in pieces]
+        pieces = [x if is_run(x) or size_of(x) > _SMALL_PIECE else x.copy() for x in pieces]
         if all(map(is_run, pieces)):
             part = target[bounds[0] : bounds[-1]]
             status |= join(part, pieces, bounds - bounds[0], 0, FLATTENED, fatal)

@@ -238,7 +238,7 @@ def _join_leaves(structure: Structure, leaves: list[Array], dtype: Any, out: Any
     chosen = requested_for(types, dtype, out) if given else _vector_dtype(types)
     for index, leaf in enumerate(leaves if has_integers(types) else ()):
         own = leaf.dtype
-        if own is not chosen and own.kind in "iu" and not _holds_exactly(chosen, leaf):
+        if own.type is not chosen.type and own.kind in "iu" and not _holds_exactly(chosen, leaf):
             raise ValueError(
                 f"at {place_of(structure, index)}: the leaf has {own} values that {chosen} cannot "
                 "hold exactly; pass a wider dtype="

@@ -344,6 +344,13 @@ def test_empty_lists_take_the_given_dtype():
     assert_same(ak.stack([[], []], dtype="i8"), np.empty((2, 0), "i8"))
 
 
+def test_pieces_of_any_spacing_are_flattened():
+    cube = sample((6, 70, 3), "i4")
+    evenly = [cube[..., 1], cube[::-1, ::-1, ::-1], cube[2:3, :, 1:2], np.broadcast_to(7, (9, 9))]
+    for pieces in (evenly, [*evenly, cube[:0, ::2], cube[:, ::-1], cube[:, 1:, 0]]):
+        assert_same(ak.concatenate(pieces, None), np.concatenate(pieces, None))
+
+
 def test_many_strided_pieces_are_flattened():
     pieces = [sample((3, 2000 if i == 100 else 8), "i4", i)[:, ::2] for i in range(200)]
     assert_same(ak.concatenate(pieces, None), np.concatenate(pieces, None))

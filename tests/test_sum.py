@@ -295,6 +295,16 @@ def test_runs_of_several_kinds_are_added_in_order(size):
         assert_fresh(ak.mean_n(arrays[:count], weights=weights[:count]), expected)
 
 
+@each_dtype(["u1", "i2", "f4", "f8", "c16"])
+@pytest.mark.parametrize("rows", [2, 13, 4099])
+def test_a_column_is_repeated_along_rows_of_any_width(dtype, rows):
+    columns = sample((rows, 2), dtype)
+    for width in [*range(2, 19), 63, 64, 65, 300]:
+        matrix = sample((rows, width), dtype, width)
+        for column in (columns[:, :1], columns[::-1, :1], columns[:, :1].copy()):
+            assert_same(ak.add_n([matrix, column]), matrix + column)
+
+
 def test_an_array_counts_as_its_rows():
     block = sample((5, 4, 3), "f4")
     assert_fresh(ak.add_n(block), plain_sum(list(block)))

@@ -26,6 +26,7 @@ cpdef list axes_like(list arrays, int rank, bint joined, int new_axis)
 cpdef tuple near(out, list arrays)
 cpdef bint is_writable_block(array) except -1
 cpdef int rank_of(item) except -1
+cpdef bint is_run(array) except -1
 cpdef boundaries(list items, int axis)
 cpdef unit_boundaries(Py_ssize_t pieces)
 cpdef tuple joined_shape(first, int axis, edges)

@@ -9,7 +9,7 @@ from libc.stdint cimport INT64_MAX, int64_t
 from libc.stdlib cimport labs
 from libc.string cimport memcpy
 
-from arraykit._kernels.kinds cimport INT128, kind_of, kind_of_dtype
+from arraykit._kernels.kinds cimport INT128, is_evenly_spaced, kind_of, kind_of_dtype
 
 cnp.import_array()
 
@@ -338,9 +338,10 @@ cpdef tuple joined_shape(first, int axis, edges):
     return <tuple>PyArray_IntTupleFromIntp(array.ndim, extents)
 
 
-def is_run(cnp.ndarray array not None):
+cpdef bint is_run(array) except -1:
     """Whether its elements, in C order, are evenly spaced."""
-    return array.ndim == 1 or cnp.PyArray_IS_C_CONTIGUOUS(array)
+    cdef Py_ssize_t spacing
+    return is_evenly_spaced(<cnp.ndarray?>array, &spacing)
 
 
 def flat_boundaries(list arrays not None):

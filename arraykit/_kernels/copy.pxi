@@ -160,6 +160,36 @@ cdef void copy_line(
         copy_short_runs(target, target_stride, source, stride, count, size, 2)
 
 
+cdef inline void spread_items(
+    char* target, const char* source, Py_ssize_t stride, Py_ssize_t rows, Py_ssize_t width, int size
+) noexcept nogil:
+    cdef Py_ssize_t row, v, vectors = blocks_in(width, VECTOR_BYTES)
+    cdef Py_ssize_t with_room = max(rows + 1 - blocks_in(vectors * VECTOR_BYTES, width), 0)
+    cdef uint64_t value = 0
+    for row in range(with_room):
+        memcpy(&value, source + row * stride, size)
+        store(target + row * width, in_each_lane(value, size))
+        for v in range(1, vectors):
+            store(target + row * width + v * VECTOR_BYTES, in_each_lane(value, size))
+    for row in range(with_room, rows):
+        copy_line(target + row * width, size, source + row * stride, 0, width // size, size)
+
+
+cdef void spread(
+    char* target, const char* source, Py_ssize_t stride, Py_ssize_t rows, Py_ssize_t columns,
+    Py_ssize_t size,
+) noexcept nogil:
+    """Fill each of adjoining rows with its own item, by vectors that overrun into the next."""
+    if size == 1:
+        spread_items(target, source, stride, rows, columns, 1)
+    elif size == 2:
+        spread_items(target, source, stride, rows, 2 * columns, 2)
+    elif size == 4:
+        spread_items(target, source, stride, rows, 4 * columns, 4)
+    else:
+        spread_items(target, source, stride, rows, 8 * columns, 8)
+
+
 cdef struct Plane:
     char* data
     Py_ssize_t row
@@ -170,12 +200,15 @@ cdef void copy_plane(
     Plane target, Plane source, Py_ssize_t rows, Py_ssize_t columns, Py_ssize_t size
 ) noexcept nogil:
     cdef Py_ssize_t i
+    cdef bint is_packed = target.column == size and target.row == columns * size
     cdef bint crosswise = target.column == size and source.row == size and source.column != 0
     cdef Columns across = Columns(source.data, source.column, NULL)
     if target.column == size and source.column == size:
         copy_line(target.data, target.row, source.data, source.row, rows, columns * size)
-    elif crosswise and target.row == columns * size and can_interleave(columns, size):
+    elif is_packed and source.row == size and can_interleave(columns, size):
         interleave(target.data, across, columns, rows, size)
+    elif is_packed and source.column == 0 and columns > MOST_INTERLEAVED and size <= 8:
+        spread(target.data, source.data, source.row, rows, columns, size)
     elif crosswise and is_worth_transposing(rows, columns, size):
         transpose(target.data, target.row, across, rows, columns, size)
     else:

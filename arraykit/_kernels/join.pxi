@@ -16,7 +16,6 @@ cdef void round_to_float32(
 
 
 @cython.final
-@cython.no_gc
 cdef class Join(Walk):
     cdef const int64_t* boundaries  # acquiring a memoryview would cost a small join a tenth more
     cdef bint has_columns, has_runs

@@ -109,3 +109,18 @@ cdef inline Kind kind_of_dtype(cnp.dtype dtype) noexcept:
     if number == cnp.NPY_ULONGLONG:
         return UINT64
     return BFLOAT16 if number >= NPY_USERDEF and is_bfloat16(dtype) else OTHER
+
+
+cdef inline bint is_evenly_spaced(cnp.ndarray array, Py_ssize_t* spacing) noexcept:
+    """Whether its elements, in C order, are a fixed number of bytes apart; if so, how many."""
+    cdef Py_ssize_t elements = 1
+    cdef int axis
+    spacing[0] = cnp.PyArray_ITEMSIZE(array)
+    for axis in range(array.ndim - 1, -1, -1):
+        if array.shape[axis] > 1:
+            if elements == 1:
+                spacing[0] = array.strides[axis]
+            elif array.strides[axis] != spacing[0] * elements:
+                return False
+            elements *= array.shape[axis]
+    return True

@@ -44,6 +44,10 @@ cdef void fill_pieces(
         first, end = end, end + counts[piece]
         if end <= 0:
             continue
+        if width == lanes and counts[piece] <= lanes and 0 <= first < length - lanes:
+            value = starts[piece & start_mask]
+            store(run + first, lanes_sum(ramp, in_each_lane(value, size), size))
+            continue
         at = max(first, 0)
         value = starts[piece & start_mask] + (at - first) * step
         values = lanes_sum(ramp, in_each_lane(value, size), size)

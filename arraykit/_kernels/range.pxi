@@ -23,7 +23,6 @@ cdef inline void count_run(
 
 
 @cython.final
-@cython.no_gc
 cdef class IntegerRange(Walk):
     cdef uint64_t start, step
     cdef Kind kind
@@ -92,7 +91,6 @@ cdef void count_in_float32(Sink sink, double first, double step, Py_ssize_t coun
 
 
 @cython.final
-@cython.no_gc
 cdef class FloatRange(Walk):
     cdef double start, step
     cdef Kind kind

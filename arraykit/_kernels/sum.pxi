@@ -49,7 +49,6 @@ cdef void add_narrow(char* target, const Term* terms, int count, Py_ssize_t leng
         add_narrow_of(UINT8, target, terms, count, length)
 
 
-@cython.no_gc
 cdef class Sum(Walk):
     cdef Kind kind  # of the running total
     cdef bint adds_narrow  # the inputs are first added up in int32, which is exact

@@ -27,7 +27,6 @@ cdef int round_to_integers(double* values, Py_ssize_t count) noexcept nogil:
 
 
 @cython.final
-@cython.no_gc
 cdef class FloatSum(Sum):
     cdef double divisor
     cdef bint watches_integers

@@ -12,7 +12,6 @@ cdef void add_widest(
 
 
 @cython.final
-@cython.no_gc
 cdef class IntegerSum(Sum):
     cdef int prepare(self, Term* term, Py_ssize_t length, Buffer* buffer) noexcept nogil:
         cdef int status = overflow_into(self.kind, term.kind, term.data, length)

@@ -105,6 +105,8 @@ cdef inline void transpose_strips(
         if source.stride >= FAR_APART and not source.operands:
             for i in range(width):  # the next tile's
                 ask_for(sources[i] + columns * source.stride, min(rows * size, 512))
+        elif not source.operands:
+            ask_for(sources[0] + 2 * READ_AHEAD, min(width * source.stride, <Py_ssize_t>FAR_APART))
         transpose_squares(target + first * size, pitch, sources, rows, size, lines)
 
 

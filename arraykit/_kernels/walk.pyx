@@ -20,6 +20,7 @@ from arraykit._kernels.kinds cimport (
     OTHER,
     RUNNING,
     STACKED,
+    is_evenly_spaced,
     kind_of,
 )
 from arraykit._kernels.system cimport atomic_swap, raised_events
@@ -194,7 +195,8 @@ cdef class Walk(Task):
             strides[0] = held = describe(operand, array)
             widest = max(widest, held)
             in_place |= index != OUT and array.data == out.data
-            if form == FLATTENED and array.ndim != 1:
+            if form == FLATTENED:
+                is_evenly_spaced(array, strides)
                 bytes_moved += cnp.PyArray_NBYTES(array)
                 continue
             for place in range(rank):

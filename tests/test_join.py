@@ -344,6 +344,18 @@ def test_empty_lists_take_the_given_dtype():
     assert_same(ak.stack([[], []], dtype="i8"), np.empty((2, 0), "i8"))
 
 
+@pytest.mark.parametrize("rows", [2, 11, 13, 100])
+@pytest.mark.parametrize("widths", [[9, 0, 40, 2], [70] * 60, [5000, 3, 41_000]], ids=len)
+def test_rows_of_runs_are_joined_into_any_out(rows, widths):
+    pieces = [lay_out(sample((rows, width), "i4", width), "padded") for width in widths]
+    pieces[0] = pieces[0][::-1]
+    expected = np.concatenate(pieces, 1)
+    assert_same(ak.concatenate(pieces, 1), expected)
+    frame = np.zeros((rows + 2, sum(widths) + 2), "i4")
+    ak.concatenate(pieces, 1, frame[1:-1, 1:-1])
+    assert_same(frame, np.pad(expected, 1))
+
+
 def test_pieces_of_any_spacing_are_flattened():
     cube = sample((6, 70, 3), "i4")
     evenly = [cube[..., 1], cube[::-1, ::-1, ::-1], cube[2:3, :, 1:2], np.broadcast_to(7, (9, 9))]

@@ -4,6 +4,7 @@ cdef enum:
     WORTH_A_COPY = 1024  # bytes
     MOST_ROWS = 64
     PIECES_AHEAD = 2
+    MOST_DEPTH = 12  # rows; no more can be in the first cache at once, if their pitch is round
 
 
 cdef void round_to_float32(
@@ -19,6 +20,8 @@ cdef void round_to_float32(
 cdef class Join(Walk):
     cdef const int64_t* boundaries  # acquiring a memoryview would cost a small join a tenth more
     cdef bint has_columns, has_runs
+    cdef bint is_cached  # the result is rows of runs, well within the cache and written in situ
+    cdef Py_ssize_t depth  # rows that `copy_runs` takes from a piece at a time
 
     cdef inline Py_ssize_t start_of(self, Py_ssize_t piece) noexcept nogil:
         return self.boundaries[piece] * self.seam_scale
@@ -39,17 +42,28 @@ cdef class Join(Walk):
                 return False
         return True
 
-    cdef bint pieces_are_runs(self) noexcept:
-        """Whether the result is a vector of plain runs, or rows of runs over two cache lines."""
+    cdef bint pieces_are_runs(self, Py_ssize_t narrowest) noexcept:
+        """Whether the result is a vector of plain runs, or rows of runs of over so many bytes."""
         cdef Py_ssize_t itemsize = self.table.operands[OUT].itemsize, piece
         if self.rank > 2 or self.seam != 0:
             return False
-        if self.rank == 2 and self.shape[0] * itemsize <= 2 * CACHE_LINE * (self.count - 1):
+        if self.rank == 2 and self.shape[0] * itemsize <= narrowest * (self.count - 1):
             return False
         for piece in range(1, self.count):
             if not self.is_native(piece) or self.table.strides[piece, 0] != itemsize:
                 return False
         return True
+
+    cdef bint may_write_rows(self) noexcept:
+        cdef const Operand* out = &self.table.operands[OUT]
+        if self.rank != 2 or not out.direct or self.table.strides[OUT, 0] != out.itemsize:
+            return False
+        return self.is_well_within_cache()
+
+    cdef Py_ssize_t rows_to_fill(self, Py_ssize_t size, Py_ssize_t most) noexcept:
+        """How many rows of an average piece come to `size` bytes."""
+        cdef Py_ssize_t rows = size * (self.count - 1) // (self.shape[0] * self.widest)
+        return max(1, min(rows, self.shape[1], most))
 
     cdef inline bint is_native(self, Py_ssize_t index) noexcept nogil:
         return kind_at(self, index) == kind_at(self, OUT) and not self.table.operands[index].swapped
@@ -62,40 +76,48 @@ cdef class Join(Walk):
         cdef Kind kind = kind_at(self, OUT)
         cdef char* run = destination(self, tile, kind, &buffer)
         cdef int status = 0
+        if self.is_cached:
+            self.copy_runs(tile, box_of(self, OUT, tile.origin).data, self.table.strides[OUT, 1])
+            return 0
         if self.has_runs:
-            run = self.copy_runs(tile, run)
+            run = self.copy_runs(tile, run, tile.extent[0] * size_of(kind))
         elif not (self.has_columns and self.weave(tile, run)):
             status = self.assemble(tile, &run)
         put(self, tile, kind, run)
         return status
 
-    cdef char* copy_runs(self, const Tile* tile, char* run) noexcept nogil:
-        """Write the rows in order, which the processor foresees; a piece at a time it cannot.
-
-        Return where the tile now lies, which is in a piece if it needs no other.
-        """
+    cdef char* copy_runs(self, const Tile* tile, char* run, Py_ssize_t pitch) noexcept nogil:
+        """Return where the tile now lies, which is in a piece if it needs no other."""
         cdef const int64_t* boundaries = self.boundaries
         cdef Py_ssize_t itemsize = self.table.operands[OUT].itemsize
         cdef Py_ssize_t scale = self.seam_scale * itemsize
         cdef Py_ssize_t start = tile.origin[0] * itemsize, end = start + tile.extent[0] * itemsize
         cdef Py_ssize_t first = piece_at(boundaries, self.count - 1, start // scale)
-        cdef Py_ssize_t top = tile.origin[1] if self.rank == 2 else 0, row, piece, at, size
-        cdef char* target = run
+        cdef Py_ssize_t rows = tile.extent[1] if self.rank == 2 else 1, top = 0, stride = 0
+        cdef Py_ssize_t row, piece, at, size
+        cdef char* target
         cdef char* source
-        for row in range(top, top + (tile.extent[1] if self.rank == 2 else 1)):
-            piece, at = first, start
+        while top < rows:
+            piece, at, target = first, start, run + top * pitch
             while at < end:
                 source = <char*>self.table.operands[piece + 1].address
                 source += at - boundaries[piece] * scale
                 piece += 1
                 size = min(boundaries[piece] * scale, end) - at
                 if self.rank == 2:
-                    source += row * self.table.strides[piece, 1]
-                    read_ahead(source, min(size, <Py_ssize_t>WORTH_A_COPY))
-                if size == tile.size * itemsize:
+                    stride = self.table.strides[piece, 1]
+                    source += (tile.origin[1] + top) * stride
+                if self.is_cached:
+                    for row in range(min(self.depth, rows - top)):
+                        copy_bytes(target + row * pitch, source + row * stride, size)
+                elif size == tile.size * itemsize:
                     return source
-                copy_bytes(target, source, size)
+                else:
+                    if self.rank == 2:
+                        read_ahead(source, min(size, <Py_ssize_t>WORTH_A_COPY))
+                    copy_bytes(target, source, size)
                 target, at = target + size, at + size
+            top += self.depth
         return run
 
     cdef bint weave(self, const Tile* tile, char* run) noexcept nogil:
@@ -196,15 +218,21 @@ def join(
         return walk.go(1, 0)  # which only gives the table back
     walk.boundaries = <const int64_t*>boundaries.data
     walk.has_columns = walk.pieces_are_columns()
-    walk.has_runs = walk.pieces_are_runs()
+    walk.is_cached = walk.may_write_rows() and walk.pieces_are_runs(CACHE_LINE // 2)
+    walk.has_runs = walk.is_cached or walk.pieces_are_runs(2 * CACHE_LINE)
+    walk.depth = 1
 
-    # Where pieces are narrow, a tile takes several rows of each rather than one row of more.
+    # Where pieces are narrow, a tile takes several rows of each rather than one row of more. From
+    # main memory, runs are copied in the result's order, which the processor foresees. In the
+    # cache it must not: it would carry the step between pieces on, into another thread's rows.
     cdef Py_ssize_t capacity = capacity_for(walk.widest), rows = 1, parts = len(pieces)
     if walk.seam == 0 and walk.rank > 1:
-        rows = WORTH_A_COPY * len(pieces) // (walk.shape[0] * walk.widest)
-        rows = max(1, min(rows, walk.shape[1], <Py_ssize_t>MOST_ROWS))
-        rows = 1 if walk.has_runs else rows
         parts *= walk.size // walk.shape[0] // (16 if walk.has_columns else 1)
+        if walk.is_cached:
+            walk.depth = rows = walk.rows_to_fill(sizeof(Buffer), MOST_DEPTH)
+            capacity = max(capacity, min(rows * walk.shape[0], LONG_TILE * capacity))
+        elif not walk.has_runs:
+            rows = walk.rows_to_fill(WORTH_A_COPY, MOST_ROWS)
     if walk.has_runs and not (walk.in_place or walk.exceeds_cache()):
         capacity = walk.lengthen(capacity, 0)
     # Handing the descriptions of tiny pieces to another core costs more than copying them.

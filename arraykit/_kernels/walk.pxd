@@ -61,6 +61,7 @@ cdef class Walk(Task):
     cdef void plan_by_axes(self, cnp.ndarray out, list inputs, int seam, int form) noexcept
     cdef void set_mode(self, int fatal, int mode) noexcept
     cdef bint exceeds_cache(self) noexcept
+    cdef bint is_well_within_cache(self) noexcept
     cdef void merge_axes(self) noexcept
     cdef Py_ssize_t lengthen(self, Py_ssize_t capacity, Py_ssize_t inputs) noexcept
     cdef int crossing_axis(self) noexcept

@@ -223,6 +223,9 @@ cdef class Walk(Task):
     cdef bint exceeds_cache(self) noexcept:
         return self.bytes_moved >= streaming_threshold
 
+    cdef bint is_well_within_cache(self) noexcept:
+        return 3 * self.bytes_moved < streaming_threshold
+
     cdef void merge_axes(self) noexcept:
         cdef int last = 0, axis, seam = self.seam
         cdef Py_ssize_t index, stride

@@ -7,7 +7,7 @@ import accuracy
 import ml_dtypes
 import numpy as np
 import pytest
-from awkward import BFLOAT16, FLOATS, each_dtype, f8, sample
+from awkward import BFLOAT16, FLOATS, each_dtype, every_value, f8, sample
 from checks import assert_same
 from isolation import TESTS, run_python
 from oracles import round_once
@@ -35,6 +35,15 @@ def test_error_is_under_one_ulp(dtype, region):
 def test_every_16_bit_base(dtype):
     worst = accuracy.worst_of_every_16_bit_base(dtype)
     assert worst.ulps < 1, str(worst)
+
+
+@np.errstate(all="ignore")
+@each_dtype(["f2", BFLOAT16])
+def test_every_16_bit_square_is_correctly_rounded(dtype):
+    bases = every_value(dtype)
+    expected = round_once(bases.astype("f8") ** 2, dtype)
+    assert_same(ak.power(bases, 2), expected)
+    assert_same(ak.power(bases[::-1], 2, bases[::-1]), expected[::-1])
 
 
 @each_dtype(FLOATS)

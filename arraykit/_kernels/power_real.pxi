@@ -138,6 +138,25 @@ cdef void one_operation(
         emit(sink.data + at, x, sink.streams)
 
 
+cdef inline Words rounded_square(Words lanes) noexcept nogil:
+    """Of bfloat16 values in the high halves of 32-bit lanes. No finite square rounds up to inf."""
+    cdef Floats x = bits_like(no_floats(), lanes & in_each_lane(0xffff0000U, 4))
+    cdef Words square = bits(x * x)
+    square += in_each_lane(0x7fff, 4) + (square >> 16 & in_each_lane(1, 4))
+    return square & in_each_lane(0xffff0000U, 4)
+
+
+cdef void square_bfloat16(Sink sink, const char* bases, Py_ssize_t size) noexcept nogil:
+    """In one pass, where converting there and back would take three."""
+    cdef Py_ssize_t block, at
+    cdef Words x
+    for block in range(blocks_in(size, VECTOR_BYTES)):
+        at = block_start(block, size, VECTOR_BYTES)
+        read_ahead(bases + at, VECTOR_BYTES)
+        x = bits(load(bases + at))
+        emit(sink.data + at, rounded_square(x) | rounded_square(x << 16) >> 16, sink.streams)
+
+
 cdef void quick_whole_powers(Sink sink, const real* x, int n, Py_ssize_t count) noexcept nogil:
     """Square and multiply in float64, which errs by |n| * 2**-29 ULP of float32.
 

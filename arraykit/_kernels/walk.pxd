@@ -59,6 +59,7 @@ cdef class Walk(Task):
     cdef int plan(self, cnp.ndarray out, list inputs, int seam=*, int form=*) except -1
     cdef bint plan_as_vectors(self, cnp.ndarray out, list inputs, int seam) noexcept
     cdef void plan_by_axes(self, cnp.ndarray out, list inputs, int seam, int form) noexcept
+    cdef void reverse(self, int axis) noexcept
     cdef void set_mode(self, int fatal, int mode) noexcept
     cdef bint exceeds_cache(self) noexcept
     cdef bint is_well_within_cache(self) noexcept

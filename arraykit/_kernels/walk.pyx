@@ -212,8 +212,18 @@ cdef class Walk(Task):
                     operand.thin = extent <= 1
             bytes_moved += held
         self.widest, self.in_place, self.bytes_moved = widest, in_place, bytes_moved
+        for place in range(rank if seam == NO_AXIS and inputs else 0):  # where order is no matter
+            if self.table.strides[OUT, place] < 0:
+                self.reverse(place)
         if self.rank > 1:
             self.merge_axes()
+
+    cdef void reverse(self, int axis) noexcept:
+        cdef Py_ssize_t index, stride
+        for index in range(self.count):
+            stride = self.table.strides[index, axis]
+            self.table.operands[index].address += stride * (self.shape[axis] - 1)
+            self.table.strides[index, axis] = -stride
 
     cdef void set_mode(self, int fatal, int mode) noexcept:
         self.fatal = fatal

@@ -2,7 +2,7 @@ project(
   'arraykit',
   'c',
   'cython',
-  version: '0.1.1',
+  version: '0.1.2',
   meson_version: '>= 1.4',
   default_options: ['buildtype=release', 'c_std=gnu11', 'b_ndebug=if-release'],
 )

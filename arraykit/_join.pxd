@@ -4,9 +4,9 @@ from arraykit._dtypes cimport level_of, level_of_types, promote
 from arraykit._kernels.arrays cimport (
     Survey,
     axes_like,
+    element_count,
     is_run,
     joined_shape,
-    size_of,
     survey,
     unit_boundaries,
 )

@@ -21,10 +21,10 @@ from arraykit._interop import adapted
 from arraykit._kernels.arrays import (
     Survey,
     axes_like,
+    element_count,
     flat_boundaries,
     is_run,
     joined_shape,
-    size_of,
     survey,
     unit_boundaries,
 )
@@ -257,7 +257,7 @@ def _join_flattened(target: Array, found: Survey, edges: Array, fatal: int) -> i
     for first in range(0, len(found.arrays), _PIECES_AT_ONCE):
         pieces = found.arrays[first : first + _PIECES_AT_ONCE]
         bounds = edges[first : first + _PIECES_AT_ONCE + 1]
-        pieces = [x if is_run(x) or size_of(x) > _SMALL_PIECE else x.copy() for x in pieces]
+        pieces = [x if is_run(x) or element_count(x) > _SMALL_PIECE else x.copy() for x in pieces]
         if all(map(is_run, pieces)):
             part = target[bounds[0] : bounds[-1]]
             status |= join(part, pieces, bounds - bounds[0], 0, FLATTENED, fatal)

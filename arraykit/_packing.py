@@ -30,7 +30,7 @@ from arraykit._dtypes import (
 )
 from arraykit._interop._torch import Tensors
 from arraykit._join import concatenate
-from arraykit._kernels.arrays import survey
+from arraykit._kernels.arrays import Survey, survey
 from arraykit._memo import memoised
 from arraykit._nest import LEAF_ERRORS, Structure, build, error_at, place_of, take_apart
 from arraykit._operands import Array, Shape, as_array, gather
@@ -215,10 +215,11 @@ def pack(tree: Any, *, dtype: DTypeLike | Any = None, out: Any = None) -> tuple[
                 leaves[index] = _as_numeric(leaf, tensors)
             except LEAF_ERRORS as error:
                 raise error_at(structure, index, error) from None
+        found = survey(leaves)
     if dtype is None and out is None:
-        flat = tensors.wrap(_join_leaves(structure, leaves, None, None))
+        flat = tensors.wrap(_join_leaves(structure, found, None, None))
     else:
-        flat = tensors.call(_join_leaves, (structure, leaves), {"dtype": dtype, "out": out})
+        flat = tensors.call(_join_leaves, (structure, found), {"dtype": dtype, "out": out})
     shapes = [leaf.shape for leaf in leaves]
     return flat, Layout(structure, shapes, [name_of_dtype(leaf.dtype) for leaf in leaves])
 
@@ -230,8 +231,8 @@ def _as_numeric(leaf: Any, tensors: Tensors) -> Array:
     return array
 
 
-def _join_leaves(structure: Structure, leaves: list[Array], dtype: Any, out: Any) -> Any:
-    types = survey(leaves).types
+def _join_leaves(structure: Structure, found: Survey, dtype: Any, out: Any) -> Any:
+    leaves, types = found.arrays, found.types
     if out is not None:
         check_out(out)
     given = dtype is not None or out is not None

@@ -1,7 +1,7 @@
 import cython
 
 from arraykit._dtypes cimport level_of, level_of_types
-from arraykit._kernels.arrays cimport dtype_of, is_like, itemsize_of, size_of, survey
+from arraykit._kernels.arrays cimport dtype_of, element_count, is_like, itemsize_of, survey
 from arraykit._operands cimport broadcast_shape, gather
 from arraykit._results cimport new_result
 from arraykit._summation cimport add_to, result_dtype, write_sum

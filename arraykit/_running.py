@@ -14,7 +14,7 @@ from arraykit._dtypes import (
     level_of,
     level_of_types,
 )
-from arraykit._kernels.arrays import dtype_of, is_like, itemsize_of, size_of, survey
+from arraykit._kernels.arrays import dtype_of, element_count, is_like, itemsize_of, survey
 from arraykit._kernels.kernels import add_floats, add_integers
 from arraykit._kernels.status import INTEGER_OVERFLOW, RUNNING, TOO_COARSE, WATCH, report_events
 from arraykit._memo import memoised
@@ -56,7 +56,7 @@ class RunningSum:
         self.coarse = False  # an integer past 2**53 was rounded
 
     def is_small(self) -> bool:
-        return self.total is None or size_of(self.total) < _SMALL_TOTAL
+        return self.total is None or element_count(self.total) < _SMALL_TOTAL
 
     def add(self, item: Any, weight: float | None, index: int, keep_total: bool = False) -> None:
         """With `keep_total`, even a floating-point event that raises changes nothing."""

@@ -22,6 +22,7 @@ compiled = [
   '_weights',
   'tree',
   '_interop/_adapter',
+  '_interop/_small_joins',
   '_interop/_torch',
 ]
 

@@ -1,7 +1,8 @@
 import cython
 
 from arraykit._dtypes cimport level_of_types, promote
-from arraykit._interop._torch cimport Tensors, small_join
+from arraykit._interop._small_joins cimport small_join
+from arraykit._interop._torch cimport Tensors
 from arraykit._kernels.arrays cimport survey
 from arraykit._operands cimport gather, held_items
 from arraykit._running cimport RunningSum

@@ -14,7 +14,8 @@ import numpy as np
 from numpy import generic, ndarray
 
 from arraykit._dtypes import BOOL, FLOAT, UNSUPPORTED, DType, level_of_types, promote
-from arraykit._interop._torch import Tensors, small_join, unwrapped_weights
+from arraykit._interop._small_joins import small_join
+from arraykit._interop._torch import Tensors, unwrapped_weights
 from arraykit._join import stack as stack_arrays
 from arraykit._kernels.arrays import survey
 from arraykit._kernels.memory import Batch

@@ -1,4 +1,5 @@
-from arraykit._interop._torch cimport Tensors, small_join
+from arraykit._interop._small_joins cimport small_join
+from arraykit._interop._torch cimport Tensors
 from arraykit._operands cimport held_items
 
 cdef tuple _LIBRARIES

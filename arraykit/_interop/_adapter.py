@@ -9,7 +9,8 @@ from typing import Any, TypeVar, cast
 
 from numpy import ndarray
 
-from arraykit._interop._torch import Tensors, small_join
+from arraykit._interop._small_joins import small_join
+from arraykit._interop._torch import Tensors
 from arraykit._kernels.gate import Gate
 from arraykit._operands import held_items
 

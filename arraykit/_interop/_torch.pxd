@@ -3,17 +3,12 @@ import cython
 from arraykit._dtypes cimport level_of
 from arraykit._kernels.dlpack cimport Lender
 
-cdef int COMPLEX, _ROW_COST
-cdef Py_ssize_t _SMALL_BATCH, _SMALL_TENSOR
+cdef int COMPLEX
 cdef dict _MODULES
 
 
 cdef _as_ndarray(torch, tensor, name)
 cpdef unwrapped(value, name)
-
-
-@cython.locals(lender=Lender, limit=double, work=double)
-cpdef small_join(tensors, axis, out, bint stacked)
 
 
 @cython.final

@@ -1,6 +1,5 @@
 """PyTorch CPU tensors as ndarrays on the same memory, and back."""
 
-import math
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence, ValuesView
 from importlib import import_module
@@ -17,13 +16,10 @@ from arraykit._memo import memoised
 from arraykit._operands import NUMBERS
 
 _MODULES = sys.modules
-_SMALL_TENSOR = 16384  # bytes; PyTorch copies them in the time that borrowing a tensor takes
-_ROW_COST = 128  # the bytes that it copies in the time that it needs to start a row
-_SMALL_BATCH = 1 << 24  # bytes; a larger result gains more from a reused block
 
 
 @memoised
-def _numpy_dtype(dtype: Any) -> DType | None:
+def numpy_dtype(dtype: Any) -> DType | None:
     name = str(dtype).removeprefix("torch.")
     return dtype_named(name) if name in NAMES else None
 
@@ -38,13 +34,13 @@ def _as_ndarray(torch: Any, tensor: Any, name: str | int) -> Any:
         tensor = tensor.detach()
     try:
         if tensor.dtype is torch.bfloat16:
-            return tensor.view(torch.int16).numpy().view(_numpy_dtype(torch.bfloat16))
+            return tensor.view(torch.int16).numpy().view(numpy_dtype(torch.bfloat16))
         return tensor.numpy()
     except (TypeError, RuntimeError) as error:
         reason = error
     if not tensor.is_cpu:
         raise TypeError(f"{_named(name)} is on the device {tensor.device}; write x.cpu()")
-    if _numpy_dtype(tensor.dtype) is None:
+    if numpy_dtype(tensor.dtype) is None:
         raise unsupported(_named(name), tensor.dtype)
     if name != "out" and (tensor.is_conj() or tensor.is_neg()):
         return _as_ndarray(torch, tensor.resolve_conj().resolve_neg(), name)
@@ -52,7 +48,7 @@ def _as_ndarray(torch: Any, tensor: Any, name: str | int) -> Any:
 
 
 @memoised
-def _lender_for(torch: Any) -> Lender:
+def lender_for(torch: Any) -> Lender:
     return Lender(torch.Tensor)
 
 
@@ -75,39 +71,6 @@ def unwrapped_weights(weights: Any) -> Any:
     if isinstance(weights, (Iterator, ValuesView)):
         return map(unwrapped, weights, repeat("a weight"))
     return unwrapped(weights, "weights")
-
-
-def small_join(tensors: Any, axis: Any, out: Any, stacked: bool) -> Any:
-    """PyTorch's own join, where that gives the same result sooner, or else None."""
-    torch = _MODULES.get("torch")
-    if torch is None or type(tensors) not in (list, tuple) or not tensors or type(axis) is not int:
-        return None
-    lender, first = _lender_for(torch), tensors[0]
-    limit = min(_SMALL_TENSOR * len(tensors), _SMALL_BATCH)
-    work = lender.bytes_of_batch(tensors, limit)
-    if work <= limit and axis:
-        rows = math.prod(tuple(first.shape)[: axis % (first.ndim + stacked or 1)])
-        work += _ROW_COST * rows * len(tensors)
-    if work > limit or _numpy_dtype(first.dtype) is None:
-        return None
-    try:
-        result = (torch.stack if stacked else torch.cat)(tensors, axis)
-    except (RuntimeError, IndexError, ValueError):
-        return None  # the usual route names the cause
-    if result.requires_grad:
-        return None
-    if out is None:
-        return result
-    return out.copy_(result) if _is_plain_twin(out, result) else None
-
-
-def _is_plain_twin(out: Any, result: Any) -> bool:
-    if type(out) is not type(result) or out.dtype is not result.dtype or not out.is_cpu:
-        return False
-    if out.requires_grad or out.is_neg() or out.is_conj() or out.is_inference():
-        return False
-    is_dense = out.layout is result.layout and not out.is_nested and out.is_contiguous()
-    return is_dense and bool(out.shape == result.shape)
 
 
 class Tensors:
@@ -137,12 +100,12 @@ class Tensors:
             torch = _MODULES.get("torch")
             if torch is None:
                 return None
-            self._lender = _lender_for(torch)
+            self._lender = lender_for(torch)
         if type(value) is not self._lender.array_type or value.requires_grad or value.is_neg():
             return None
         own = value.dtype
         if own is not self._own_dtype:
-            self._own_dtype, self._dtype = own, _numpy_dtype(own)
+            self._own_dtype, self._dtype = own, numpy_dtype(own)
         if self._dtype is None or (level_of(self._dtype) == COMPLEX and value.is_conj()):
             return None
         try:
@@ -211,9 +174,9 @@ class Tensors:
         if name == "weights":  # they are not operands, so they do not decide the result's type
             return unwrapped_weights(value)
         if name == "dtype" and isinstance(value, getattr(_MODULES.get("torch"), "dtype", ())):
-            if _numpy_dtype(value) is None:
+            if numpy_dtype(value) is None:
                 raise unsupported("the result", value)
-            return _numpy_dtype(value)
+            return numpy_dtype(value)
         return self.unwrap(value, name)
 
 

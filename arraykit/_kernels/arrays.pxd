@@ -19,7 +19,7 @@ cpdef int type_bit(dtype) except -1
 cpdef Survey survey(items)
 cpdef dtype_of(array)
 cpdef int itemsize_of(array) except -1
-cpdef Py_ssize_t size_of(array) except -1
+cpdef Py_ssize_t element_count(array) except -1
 cpdef bint is_like(item, model, int types) noexcept
 cpdef broadcast(list items)
 cpdef list axes_like(list arrays, int rank, bint joined, int new_axis)

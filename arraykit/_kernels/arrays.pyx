@@ -131,7 +131,7 @@ cpdef int itemsize_of(array) except -1:
     return cnp.PyArray_ITEMSIZE(<cnp.ndarray?>array)
 
 
-cpdef Py_ssize_t size_of(array) except -1:
+cpdef Py_ssize_t element_count(array) except -1:
     return cnp.PyArray_SIZE(<cnp.ndarray?>array)
 
 

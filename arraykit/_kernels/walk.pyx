@@ -28,10 +28,10 @@ from arraykit._kernels.team cimport most_threads
 
 cnp.import_array()
 
+include "table.pxi"
+
 cdef enum:
     CACHE_LINE = 64
-    SPARE_OPERANDS = 512
-    SPARE_RANK = 8
     BYTES_PER_NANOSECOND = 100  # what one core moves within its cache
     FEWEST_CROSSED_ROWS = 8
     TILE_MULTIPLE = 64  # elements; keeps the tiles of a row aligned alike
@@ -43,40 +43,6 @@ def stream_from(Py_ssize_t size):
     """Set the bytes of operands and result from which the result is written past the cache."""
     global streaming_threshold
     streaming_threshold = size
-
-
-@cython.final
-@cython.no_gc
-cdef class Table:
-    def __cinit__(self, Py_ssize_t count, int rank):
-        cdef Operand* memory = <Operand*>malloc(count * sizeof(Operand))
-        if not memory:
-            raise MemoryError(f"cannot describe {count} operands")
-        cdef owned_array operands = <Operand[:count]>memory
-        operands.callback_free_data = free
-        self.operands = operands
-        self.strides = owned_array((count, rank), sizeof(Py_ssize_t), "l")
-
-
-# Acquiring a memoryview takes as long as a small call, so small walks pass a table on.
-cdef void* spare_table = <void*>None  # owns a reference
-Py_INCREF(None)
-
-
-cdef inline Table swap_spare(Table table):
-    """Leave this table, or None, as the spare, and return the one before."""
-    Py_INCREF(table)
-    cdef void* previous = atomic_swap(&spare_table, <void*>table)
-    table = <Table>previous
-    Py_DECREF(table)
-    return table
-
-
-cdef inline Table take_table(Py_ssize_t count, int rank):
-    if count > SPARE_OPERANDS or rank > SPARE_RANK:
-        return Table(count, rank)
-    cdef Table table = swap_spare(None)
-    return Table(SPARE_OPERANDS, SPARE_RANK) if table is None else table
 
 
 cdef int sort_axes(cnp.ndarray out, int seam, int* axes) noexcept:
@@ -116,11 +82,6 @@ cdef inline Py_ssize_t elements_from(cnp.ndarray array, int first_axis) noexcept
 
 cdef inline Py_ssize_t ceiling_ratio(Py_ssize_t a, Py_ssize_t b) noexcept nogil:
     return 1 if a <= b else (a + b - 1) // b
-
-
-cdef inline void give_back(Table table) noexcept:
-    if table.operands.shape[0] == SPARE_OPERANDS and table.strides.shape[1] == SPARE_RANK:
-        swap_spare(table)
 
 
 @cython.no_gc

@@ -83,6 +83,17 @@ def test_small_tensors_join_by_the_usual_rules(join):
         join([ones.to(torch.float8_e5m2)] * 2)
 
 
+def test_small_tensors_with_axes_of_one_element_are_joined_in_c_order():
+    piece = torch.ones(2, 3, 1, 1).permute(0, 3, 1, 2)
+    assert ak.concatenate([piece, piece], 1).is_contiguous()
+
+
+@pytest.mark.parametrize("start", [0, 1])
+def test_a_wrapper_with_no_data_is_refused(start):
+    with refused(TypeError, "operand 0", "dense"):
+        torch.func.functionalize(lambda x: ak.add_n([x[start:]] * 2))(torch.ones(3))
+
+
 def test_small_tensors_are_joined_into_out():
     out = torch.tensor([[1.0, 2], [3, 4]])
     assert ak.stack([out[1], out[0]], out=out) is out

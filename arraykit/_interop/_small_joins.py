@@ -27,13 +27,13 @@ def small_join(tensors: Any, axis: Any, out: Any, stacked: bool) -> Any:
         return None
     try:
         result = (torch.stack if stacked else torch.cat)(tensors, axis)
+        if result.requires_grad or not result.is_contiguous():  # it may have seen channels last
+            return None
+        if out is None:
+            return result
+        return out.copy_(result) if _is_plain_twin(out, result) else None
     except (RuntimeError, IndexError, ValueError):
         return None  # the usual route names the cause
-    if result.requires_grad:
-        return None
-    if out is None:
-        return result
-    return out.copy_(result) if _is_plain_twin(out, result) else None
 
 
 def _is_plain_twin(out: Any, result: Any) -> bool:

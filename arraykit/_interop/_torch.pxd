@@ -7,6 +7,7 @@ cdef int COMPLEX
 cdef dict _MODULES
 
 
+cdef _storage_of(tensor)
 cdef _as_ndarray(torch, tensor, name)
 cpdef unwrapped(value, name)
 

@@ -24,6 +24,13 @@ def numpy_dtype(dtype: Any) -> DType | None:
     return dtype_named(name) if name in NAMES else None
 
 
+def _storage_of(tensor: Any) -> Any:
+    """Raises RuntimeError for a sparse tensor, and for a wrapper that has no data of its own."""
+    storage = tensor.untyped_storage()
+    storage.data_ptr()
+    return storage
+
+
 def _as_ndarray(torch: Any, tensor: Any, name: str | int) -> Any:
     if tensor.requires_grad:
         if torch.is_grad_enabled():
@@ -33,6 +40,7 @@ def _as_ndarray(torch: Any, tensor: Any, name: str | int) -> Any:
             )
         tensor = tensor.detach()
     try:
+        _storage_of(tensor)
         if tensor.dtype is torch.bfloat16:
             return tensor.view(torch.int16).numpy().view(numpy_dtype(torch.bfloat16))
         return tensor.numpy()
@@ -109,8 +117,8 @@ class Tensors:
         if self._dtype is None or (level_of(self._dtype) == COMPLEX and value.is_conj()):
             return None
         try:
-            storage = value.untyped_storage()  # which outlasts `tensor.data = other`
-        except RuntimeError:  # a sparse tensor
+            storage = _storage_of(value)  # which outlasts `tensor.data = other`
+        except RuntimeError:
             return None
         view = self._lender.borrow(value, self._dtype, storage)
         self.seen |= view is not None

@@ -102,7 +102,8 @@ def _only_first_is(target: Array, arrays: list[Array]) -> bool:
 
 def _add_exactly(target: Array, found: Survey, wrap: bool, in_place: bool) -> None:
     arrays = found.arrays
-    if wrap and target.dtype.kind != "b":
+    is_a_copy = len(arrays) == 1 and arrays[0].dtype is target.dtype
+    if is_a_copy or (wrap and target.dtype.kind != "b"):
         add_integers(target, arrays, 0, 0, 0)
         return
     if in_place and found.complete and _only_first_is(target, arrays) and add_to(target, arrays, 0):

@@ -39,11 +39,12 @@ def test_every_16_bit_base(dtype):
 
 @np.errstate(all="ignore")
 @each_dtype(["f2", BFLOAT16])
-def test_every_16_bit_square_is_correctly_rounded(dtype):
+@pytest.mark.parametrize("exponent", [-1, 0, 1, 2])
+def test_one_operation_on_every_16_bit_base_is_correctly_rounded(dtype, exponent):
     bases = every_value(dtype)
-    expected = round_once(bases.astype("f8") ** 2, dtype)
-    assert_same(ak.power(bases, 2), expected)
-    assert_same(ak.power(bases[::-1], 2, bases[::-1]), expected[::-1])
+    expected = round_once(bases.astype("f8") ** exponent, dtype)
+    assert_same(ak.power(bases, exponent), expected)
+    assert_same(ak.power(bases[::-1], exponent, bases[::-1]), expected[::-1])
 
 
 @each_dtype(FLOATS)

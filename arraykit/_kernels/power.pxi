@@ -138,7 +138,7 @@ cdef class RealPower(Power):
         cdef Run base = self.base, exponent = self.exponent
         cdef Kind y_kind = kind_at(self, EXPONENT)
         if self.kind == BFLOAT16:
-            square_bfloat16(run, x, 2 * count)
+            one_bfloat16_operation(run, x, exponent.scalar, 2 * count)
             return 0
         if x:
             base = Run(converted(self.kind, kind_at(self, BASE), x, count, &x_buffer), -1, 0)
@@ -235,7 +235,7 @@ def real_power(cnp.ndarray out not None, list inputs not None, base, exponent, b
             exponent, exponent_like(exponent, is_odd), walk.exponent_stand_in
         )
         walk.method = method_for(exponent, walk.precise, in_floats)
-        if kind_at(walk, OUT) == kind_at(walk, BASE) == BFLOAT16 and exponent == 2:
+        if kind_at(walk, OUT) == kind_at(walk, BASE) == BFLOAT16 and walk.method == ONE_OPERATION:
             walk.kind = BFLOAT16
     elif HAS_AVX512 and in_floats and not walk.scalar_base:
         walk.method = FLOAT_PAIRS

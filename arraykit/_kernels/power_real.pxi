@@ -117,36 +117,43 @@ cdef bint is_one_operation(double y) noexcept nogil:
     return y in (-1, 0, 0.5, 1, 2)
 
 
+cdef inline reals operate(reals x, double y) noexcept nogil:
+    """The powers that IEEE 754 rounds correctly by itself, with the right events."""
+    cdef reals one = like(x, 1), infinity = like(x, INFINITY)
+    if y == 2:
+        return x * x
+    if y == 0.5:  # unlike the root, the power of -0 and -inf is positive
+        return square_root(choose(equal(x, -infinity), infinity, x + like(x, 0)))
+    if y == -1:
+        return one / x
+    if y == 0:
+        return one
+    return x
+
+
 cdef void one_operation(
     Sink sink, const char* bases, double y, Py_ssize_t size, reals model
 ) noexcept nogil:
-    """The powers that IEEE 754 rounds correctly by itself, with the right events."""
     cdef Py_ssize_t block, at
-    cdef reals x, one = like(model, 1), infinity = like(model, INFINITY)
+    cdef reals x
     for block in range(blocks_in(size, VECTOR_BYTES)):
         at = block_start(block, size, VECTOR_BYTES)
         read_ahead(bases + at, VECTOR_BYTES)
         x = load_like(model, bases + at)
-        if y == 2:
-            x = x * x
-        elif y == 0.5:  # unlike the root, the power of -0 and -inf is positive
-            x = square_root(choose(equal(x, -infinity), infinity, x + like(model, 0)))
-        elif y == -1:
-            x = one / x
-        elif y == 0:
-            x = one
-        emit(sink.data + at, x, sink.streams)
+        emit(sink.data + at, operate(x, y), sink.streams)
 
 
-cdef inline Words rounded_square(Words lanes) noexcept nogil:
-    """Of bfloat16 values in the high halves of 32-bit lanes. No finite square rounds up to inf."""
-    cdef Floats x = bits_like(no_floats(), lanes & in_each_lane(0xffff0000U, 4))
-    cdef Words square = bits(x * x)
-    square += in_each_lane(0x7fff, 4) + (square >> 16 & in_each_lane(1, 4))
-    return square & in_each_lane(0xffff0000U, 4)
+cdef inline Words operate_on_high_halves(Words lanes, double y) noexcept nogil:
+    """Of 32-bit lanes, as bfloat16. No finite result of these operations rounds up to inf."""
+    cdef Words high_halves = in_each_lane(0xffff0000U, 4)
+    cdef Floats x = bits_like(no_floats(), lanes & high_halves)
+    cdef Words power = bits(operate(x, y))
+    return (power + in_each_lane(0x7fff, 4) + (power >> 16 & in_each_lane(1, 4))) & high_halves
 
 
-cdef void square_bfloat16(Sink sink, const char* bases, Py_ssize_t size) noexcept nogil:
+cdef void one_bfloat16_operation(
+    Sink sink, const char* bases, double y, Py_ssize_t size
+) noexcept nogil:
     """In one pass, where converting there and back would take three."""
     cdef Py_ssize_t block, at
     cdef Words x
@@ -154,7 +161,8 @@ cdef void square_bfloat16(Sink sink, const char* bases, Py_ssize_t size) noexcep
         at = block_start(block, size, VECTOR_BYTES)
         read_ahead(bases + at, VECTOR_BYTES)
         x = bits(load(bases + at))
-        emit(sink.data + at, rounded_square(x) | rounded_square(x << 16) >> 16, sink.streams)
+        x = operate_on_high_halves(x, y) | operate_on_high_halves(x << 16, y) >> 16
+        emit(sink.data + at, x, sink.streams)
 
 
 cdef void quick_whole_powers(Sink sink, const real* x, int n, Py_ssize_t count) noexcept nogil:

@@ -47,14 +47,11 @@ class _SharedSum:
             self.release()
 
     def read(self, mean: bool, dtype: Any, out: Any, wrap: bool) -> Any:
-        self.acquire()
-        try:
+        with self.lock:
             if dtype is None and out is None:
                 return self.tensors.wrap(self.running.result(mean, None, None, wrap))
             options = {"dtype": dtype, "out": out, "wrap": wrap}
             return Tensors(self.tensors.seen).call(_result_of, (self.running, mean), options)
-        finally:
-            self.release()
 
 
 class Accumulator:

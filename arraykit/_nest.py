@@ -18,6 +18,8 @@ from typing import Any
 
 from numpy import ndarray
 
+from arraykit._operands import NUMBERS
+
 Structure = tuple[Any, ...]
 Path = tuple[Any, ...]
 
@@ -30,7 +32,9 @@ _ARRAY_TYPES = (int, float, complex, memoryview, array.array)
 
 
 def _is_array(leaf: Any) -> bool:
-    if type(leaf) is ndarray or hasattr(type(leaf), "__array__"):
+    if type(leaf) is ndarray or type(leaf) in NUMBERS:
+        return True
+    if hasattr(type(leaf), "__array__"):
         return not isinstance(leaf, (str, bytes))
     return isinstance(leaf, _ARRAY_TYPES)
 

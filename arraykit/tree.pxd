@@ -1,7 +1,6 @@
 import cython
 
 from arraykit._dtypes cimport level_of_types, promote
-from arraykit._interop._small_joins cimport small_join
 from arraykit._interop._torch cimport Tensors
 from arraykit._kernels.arrays cimport survey
 from arraykit._operands cimport gather, held_items
@@ -18,7 +17,6 @@ cdef class _LeafTotal:
     cdef Tensors tensors
 
 
-cdef _stack_of_leaves(leaves, axis)
 cdef _kept_dtype(int types, bint mean)
 cdef _sum_of_leaves(leaves, weights, bint mean)
 cdef _as_leaf(result, Tensors tensors)

@@ -14,7 +14,6 @@ import numpy as np
 from numpy import generic, ndarray
 
 from arraykit._dtypes import BOOL, FLOAT, UNSUPPORTED, DType, level_of_types, promote
-from arraykit._interop._small_joins import small_join
 from arraykit._interop._torch import Tensors, unwrapped_weights
 from arraykit._join import stack as stack_arrays
 from arraykit._kernels.arrays import survey
@@ -103,12 +102,7 @@ def stack(trees: Iterable[Any], axis: int = 0) -> Any:
     held = held_items(trees, "trees")
     if held is None:
         held = [_snapshot(tree) for tree in trees]
-    return _combine(lambda leaves: _stack_of_leaves(leaves, axis), held, len(held))
-
-
-def _stack_of_leaves(leaves: Sequence[Any], axis: int) -> Any:
-    joined = None if type(leaves[0]) is ndarray else small_join(leaves, axis, None, True)
-    return stack_arrays(leaves, axis) if joined is None else joined
+    return _combine(lambda leaves: stack_arrays(leaves, axis), held, len(held))
 
 
 def _snapshot(tree: Any) -> Any:

@@ -4,7 +4,6 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import update_wrapper
 from itertools import chain, islice
-from types import GeneratorType
 from typing import Any, TypeVar, cast
 
 from numpy import ndarray
@@ -146,8 +145,7 @@ def _collection(arrays: Any, tensors: Tensors, may_stream: bool) -> Any:
         return tensors.unwrap_each(arrays)
     if _any_lazy((arrays,)):
         return list(arrays)
-    if type(arrays) is not GeneratorType:
-        arrays = tensors.unwrap(arrays, "arrays")
+    arrays = tensors.unwrap(arrays, "arrays")
     items = held_items(arrays, "arrays")
     if items is not None:
         return tensors.unwrap_each(items)

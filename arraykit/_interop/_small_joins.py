@@ -25,21 +25,22 @@ def small_join(tensors: Any, axis: Any, out: Any, stacked: bool) -> Any:
         work += _ROW_COST * rows * len(tensors)
     if work > limit or numpy_dtype(first.dtype) is None:
         return None
+    if out is not None and not _is_plain_twin(out, first):
+        return None
     try:
         result = (torch.stack if stacked else torch.cat)(tensors, axis)
         if result.requires_grad or not result.is_contiguous():  # it may have seen channels last
             return None
         if out is None:
             return result
-        return out.copy_(result) if _is_plain_twin(out, result) else None
+        return out.copy_(result) if out.shape == result.shape else None
     except (RuntimeError, IndexError, ValueError):
         return None  # the usual route names the cause
 
 
-def _is_plain_twin(out: Any, result: Any) -> bool:
-    if type(out) is not type(result) or out.dtype is not result.dtype or not out.is_cpu:
+def _is_plain_twin(out: Any, operand: Any) -> bool:
+    if type(out) is not type(operand) or out.dtype is not operand.dtype or not out.is_cpu:
         return False
     if out.requires_grad or out.is_neg() or out.is_conj() or out.is_inference():
         return False
-    is_dense = out.layout is result.layout and not out.is_nested and out.is_contiguous()
-    return is_dense and bool(out.shape == result.shape)
+    return out.layout is operand.layout and not out.is_nested and bool(out.is_contiguous())
